@@ -1,0 +1,90 @@
+package markers
+
+import ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+type fieldHelp = map[string]ctmarkers.DetailedHelp
+
+func help(summary, details string, fields fieldHelp) *ctmarkers.DefinitionHelp {
+	return &ctmarkers.DefinitionHelp{
+		Category:     "Namesake",
+		DetailedHelp: ctmarkers.DetailedHelp{Summary: summary, Details: details},
+		FieldHelp:    fields,
+	}
+}
+
+// Help describes the marker for -w.
+func (Name) Help() *ctmarkers.DefinitionHelp {
+	return help("declares a name that the controller derives from this resource.",
+		"The CRD then refuses a resource for which the name would be invalid. Repeat the marker for each name:\n\n"+
+			"\t// +namesake:name:template=\"{.metadata.name}-headless\",as=Service",
+		fieldHelp{
+			"Template": {
+				Summary: "says how the controller builds the name.",
+				Details: "Text stands for itself. In braces go a field ({.spec.pools[*].name}, {.spec.cells[key]}), a fallback " +
+					"({.spec.serviceName or {.metadata.name}-svc}), {ordinal .spec.replicas}, {oneof a b}, {random 5}, {hash 10}, " +
+					"{digits 14} or {param node like=Label max=20}. The filters lower, replace, cut and trim follow a |.",
+			},
+			"As": {
+				Summary: "lists what the name is used as, separated by semicolons.",
+				Details: "A target is an object (StatefulSet, Service), a place inside one (LabelValue, ContainerName), " +
+					"a plain format (Subdomain, Label), or another kind of this run as Kind.group. The name must suit all of them.",
+			},
+			"Max":    {Summary: "is a further limit on the length, such as a cloud provider's."},
+			"When":   {Summary: "is a CEL condition on the resource. The name is constrained only while it holds."},
+			"Unique": {Summary: "names a scope in which no two names of one resource may be equal."},
+			"Fit": {
+				Summary: "is hash or external, for a name that is shortened instead of refused.",
+				Details: "With hash, the generated function repairs a name that does not suit, and nothing is refused. " +
+					"With external, the controller shortens long names itself, and only the characters are constrained.",
+			},
+			"Enforce": {Summary: "is schema (the default), or none to declare the name without constraining it."},
+			"Func":    {Summary: "is the name of a method, written by the object generator, that returns the name."},
+		})
+}
+
+// Help describes the marker for -w.
+func (As) Help() *ctmarkers.DefinitionHelp {
+	return help("declares that a string is used unchanged as a name.",
+		"It goes on a string field, a string type, or a list or map of strings, and follows the type wherever it is used, "+
+			"except under status. An optional field may still be absent or empty:\n\n"+
+			"\t// +namesake:as=Subdomain;LabelValue", nil)
+}
+
+// Help describes the marker for -w.
+func (KeysAs) Help() *ctmarkers.DefinitionHelp {
+	return help("declares that a map's keys are used unchanged as names.",
+		"It goes on a map field or a map type, and follows the type wherever it is used, except under status:\n\n"+
+			"\t// +namesake:keysAs=ContainerName", nil)
+}
+
+// Help describes the marker for -w.
+func (SkipVersion) Help() *ctmarkers.DefinitionHelp {
+	return help("lets this version go without declarations while another version of the kind has some.",
+		"Without it that is an error, because a resource written through this version escapes the constraints.", nil)
+}
+
+// Help describes the marker for -w.
+func (Finalizer) Help() *ctmarkers.DefinitionHelp {
+	return keyHelp("finalizer", "Name, Has, Add, Remove and Migrate")
+}
+
+// Help describes the marker for -w.
+func (Annotation) Help() *ctmarkers.DefinitionHelp {
+	return keyHelp("annotation", "Name, Get, Set, Remove and Migrate")
+}
+
+// Help describes the marker for -w.
+func (Label) Help() *ctmarkers.DefinitionHelp {
+	return keyHelp("label", "Name, Get, Set, Remove and Migrate")
+}
+
+func keyHelp(what, methods string) *ctmarkers.DefinitionHelp {
+	return help("declares one "+what+" that the controller writes, and its former names.",
+		"The object generator writes a variable with the methods "+methods+".",
+		fieldHelp{
+			"Name":       {Summary: "is the current name, with a domain and a slash."},
+			"Legacy":     {Summary: "lists former names, which are still read, and replaced on a write."},
+			"Var":        {Summary: "is the name of the Go variable."},
+			"KeepLegacy": {Summary: "writes the former names beside the current one, so that a rollback finds them."},
+		})
+}
