@@ -1,0 +1,224 @@
+package kube
+
+import (
+	"regexp"
+	"slices"
+	"sort"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+)
+
+// Bound is a limit on the size of a field.
+type Bound struct {
+	// Field is the path in an object, as in ".spec.hosts[*]".
+	Field string
+	// Keyword is maxItems, maxProperties or maxLength.
+	Keyword string
+	// Current is the schema's own limit, or nil if the field is unbounded.
+	Current *int64
+	// Max is the limit that fits, together with the other bounds of its Advice.
+	Max int64
+
+	at schemaPath
+}
+
+// Advice says what makes an expression too dear.
+type Advice struct {
+	// Causes are the fields whose size drives the cost: the unbounded ones, or, if bounding those is not
+	// enough, also those whose limit is too loose. Their Max is unset.
+	Causes []Bound
+	// Bounds bring the cost within budget when all are applied. With one bound, its Max is the largest
+	// that fits. It is empty if no bounds help, and the expression itself must change.
+	Bounds []Bound
+}
+
+// Values that suit most real fields: a DNS name or label, and a modest list.
+const (
+	usualLength = 253
+	shortLength = 63
+	usualCount  = 32
+)
+
+// Advise finds bounds that would solve an OverBudget or OverTotalBudget problem on the server that reported it.
+// It compiles the expressions some dozens of times.
+func (p Problem) Advise(server Version) Advice {
+	if p.Kind != OverBudget && p.Kind != OverTotalBudget {
+		return Advice{}
+	}
+	search := boundSearch{server: server, budget: RuleBudget, expressions: p.Expressions}
+	if p.Kind == OverTotalBudget {
+		search.budget, search.others = SchemaBudget, p.Cost
+		for _, e := range p.Expressions {
+			search.others -= e.Cost
+		}
+	}
+	all := search.drivers()
+	unbounded := slices.DeleteFunc(slices.Clone(all), func(b Bound) bool { return b.Current != nil })
+	for _, causes := range [][]Bound{unbounded, all} {
+		if bounds := search.fit(causes); bounds != nil {
+			return Advice{Causes: causes, Bounds: bounds}
+		}
+	}
+	return Advice{}
+}
+
+type boundSearch struct {
+	server      Version
+	expressions []Expression
+	// others is the cost of the expressions that count against the budget and are not searched.
+	others, budget uint64
+}
+
+func (s boundSearch) cost(bounds []Bound) uint64 {
+	root := s.expressions[0].root
+	for _, b := range bounds {
+		root = b.applyTo(root)
+	}
+	total := s.others
+	for _, e := range s.expressions {
+		total = addCosts(total, e.in(root, s.server).Cost)
+	}
+	return total
+}
+
+// drivers returns the fields whose size has any effect on the cost.
+func (s boundSearch) drivers() []Bound {
+	var candidates []Bound
+	seen := map[string]bool{}
+	for _, e := range s.expressions {
+		for _, b := range e.sizedFields() {
+			if key := b.at.String(); !seen[key] {
+				seen[key] = true
+				candidates = append(candidates, b)
+			}
+		}
+	}
+	small := withMax(candidates, 2)
+	base := s.cost(small)
+	var drivers []Bound
+	for i, b := range candidates {
+		trial := slices.Clone(small)
+		trial[i].Max = 1000
+		if s.cost(trial) > base {
+			drivers = append(drivers, b)
+		}
+	}
+	return drivers
+}
+
+// fit prefers few bounds, as long as they stay generous.
+func (s boundSearch) fit(causes []Bound) []Bound {
+	var lengths, counts []Bound
+	for _, b := range causes {
+		if b.Keyword == "maxLength" {
+			lengths = append(lengths, b)
+		} else {
+			counts = append(counts, b)
+		}
+	}
+	for _, try := range []struct {
+		fixed, free []Bound
+		least       int64
+	}{
+		{nil, lengths, usualLength},
+		{nil, counts, usualCount},
+		{withMax(lengths, usualLength), counts, usualCount},
+		{withMax(lengths, shortLength), counts, 1},
+		{withMax(counts, 1), lengths, 1},
+	} {
+		with := func(n int64) []Bound { return append(withMax(try.free, n), try.fixed...) }
+		if len(try.free) == 0 || s.cost(with(try.least)) > s.budget {
+			continue
+		}
+		more := sort.Search(int(celconfig.MaxRequestSizeBytes), func(i int) bool { return s.cost(with(try.least+int64(i)+1)) > s.budget })
+		return slices.DeleteFunc(with(try.least+int64(more)), func(b Bound) bool { return b.Current != nil && b.Max == *b.Current })
+	}
+	return nil
+}
+
+// withMax never loosens a limit that the schema has.
+func withMax(bounds []Bound, n int64) []Bound {
+	out := slices.Clone(bounds)
+	for i := range out {
+		out[i].Max = n
+		if current := out[i].Current; current != nil {
+			out[i].Max = min(n, *current)
+		}
+	}
+	return out
+}
+
+var (
+	identifier     = regexp.MustCompile(`[A-Za-z_]\w*`)
+	objectNamePath = schemaPath{propertyStep("metadata"), propertyStep("name")}
+)
+
+// sizedFields returns the lists and maps above the expression, and the lists, maps and strings below it that it may read.
+func (e Expression) sizedFields() []Bound {
+	mentioned := map[string]bool{}
+	for _, word := range identifier.FindAllString(e.Text, -1) {
+		mentioned[word] = true
+	}
+	var bounds []Bound
+	add := func(at schemaPath, s *apiextensions.JSONSchemaProps) {
+		b := Bound{Field: at.field(), at: at}
+		switch {
+		case s.Type == "array":
+			b.Keyword, b.Current = "maxItems", s.MaxItems
+		case s.AdditionalProperties != nil:
+			b.Keyword, b.Current = "maxProperties", s.MaxProperties
+		case s.Type == "string" && (len(s.Enum) == 0 || s.MaxLength != nil), s.XIntOrString:
+			b.Keyword, b.Current = "maxLength", s.MaxLength
+		default:
+			return
+		}
+		bounds = append(bounds, b)
+	}
+	node := e.root
+	for i, step := range e.at {
+		add(e.at[:i], node)
+		node = step.from(node)
+	}
+	var descend func(schemaPath, *apiextensions.JSONSchemaProps)
+	descend = func(at schemaPath, s *apiextensions.JSONSchemaProps) {
+		add(at, s)
+		for _, step := range stepsFrom(s) {
+			escaped, _ := apiservercel.Escape(step.property)
+			if len(at) == 0 && step == objectNamePath[0] {
+				continue
+			}
+			if step.keyword != "properties" || mentioned[step.property] || mentioned[escaped] {
+				descend(at.child(step), step.from(s))
+			}
+		}
+	}
+	descend(e.at, node)
+	if len(e.at) == 0 && mentioned["metadata"] && mentioned["name"] {
+		bounds = append(bounds, Bound{Field: objectNamePath.field(), Keyword: "maxLength", at: objectNamePath})
+	}
+	return bounds
+}
+
+func (b Bound) applyTo(root *apiextensions.JSONSchemaProps) *apiextensions.JSONSchemaProps {
+	if slices.Equal(b.at, objectNamePath) {
+		// A limit on the name counts only when all that the server would add is declared.
+		for _, at := range []schemaPath{
+			{propertyStep("apiVersion")}, {propertyStep("kind")}, objectNamePath, {objectNamePath[0], propertyStep("generateName")},
+		} {
+			root = at.edited(root, func(s *apiextensions.JSONSchemaProps) { s.Type = "string" })
+		}
+		root = objectNamePath[:1].edited(root, func(s *apiextensions.JSONSchemaProps) { s.Type = "object" })
+	}
+	return b.at.edited(root, func(s *apiextensions.JSONSchemaProps) {
+		switch b.Keyword {
+		case "maxItems":
+			s.MaxItems = &b.Max
+		case "maxProperties":
+			s.MaxProperties = &b.Max
+		default:
+			s.MaxLength = &b.Max
+		}
+	})
+}
