@@ -1,0 +1,108 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// toJSON returns the compact JSON that kubectl would send for one document, and whether a key may repeat in it.
+// It uses kubectl's converter, which reads YAML 1.1: an unquoted no is false.
+func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
+	if isJSON {
+		var value any
+		duplicates, err := kjson.UnmarshalStrict(text, &value, kjson.DisallowDuplicateFields)
+		if err != nil {
+			return nil, false, err
+		}
+		data, err = json.Marshal(value)
+		return data, len(duplicates) > 0, err
+	}
+	if err := CheckAliases(text); err != nil {
+		return nil, false, err
+	}
+	if data, err = yaml.YAMLToJSONStrict(text); err == nil {
+		return data, false, nil
+	}
+	data, err = yaml.YAMLToJSON(text)
+	return data, true, err
+}
+
+var (
+	anchor       = regexp.MustCompile(`(^|[\s\[{,:?])&[\w-]`)
+	errExpansion = fmt.Errorf("aliases expand the document by more than the limit of %d MiB", MaxExpansion>>20)
+	errTooDeep   = fmt.Errorf("the document nests deeper than the limit of %d levels", MaxDepth)
+)
+
+// CheckAliases refuses YAML whose aliases expand past MaxExpansion. The YAML libraries limit the number
+// of aliased nodes, but not their size.
+func CheckAliases(text []byte) error {
+	if !bytes.Contains(text, []byte("*")) || !bytes.Contains(text, []byte("&")) || !anchor.Match(text) {
+		return nil
+	}
+	var root yamlv3.Node
+	if err := yamlv3.Unmarshal(text, &root); err != nil {
+		return err
+	}
+	sizes := map[*yamlv3.Node]int{}
+	added := 0
+	var size func(*yamlv3.Node) int
+	size = func(n *yamlv3.Node) int {
+		if n.Kind == yamlv3.AliasNode {
+			added = min(added+sizes[n.Alias], MaxExpansion+1)
+			return sizes[n.Alias]
+		}
+		total := len(n.Value) + len(`"",`)
+		for _, child := range n.Content {
+			total = min(total+size(child), MaxExpansion+1)
+		}
+		if n.Anchor != "" {
+			sizes[n] = total
+		}
+		return total
+	}
+	if size(&root); added > MaxExpansion {
+		return errExpansion
+	}
+	return nil
+}
+
+var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
+
+// syntaxError places a parser's error in the file.
+func syntaxError(file *File, s span, text []byte, err error) *Error {
+	pos := check.Position{File: file.Name, Line: s.line + 1}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if m := yamlErrorLine.FindStringSubmatch(message); m != nil {
+		line, _ := strconv.Atoi(m[1])
+		pos.Line, message = s.line+line, message[len(m[0]):]
+	}
+	switch template := bytes.Index(text, []byte("{{")); {
+	case errors.Is(err, errExpansion), errors.Is(err, errTooDeep):
+		return &Error{pos, err}
+	case strings.Contains(message, "exceeded max depth"):
+		return &Error{pos, errTooDeep}
+	case template >= 0 && helmAction.Match(text[template:]):
+		pos.Line = s.line + 1 + bytes.Count(text[:template], []byte("\n"))
+		return &Error{pos, errors.New("this looks like a Helm template, which is not YAML until it is rendered: " +
+			`pipe in the output of "helm template --include-crds CHART", or leave the file out with --exclude`)}
+	case bytes.Contains(text, []byte("\n<<<<<<< ")):
+		message += " (the file has merge conflict markers)"
+	}
+	if len(message) > 200 {
+		message = strings.ToValidUTF8(message[:200], "") + "..."
+	}
+	return &Error{pos, errors.New("not valid YAML or JSON: " + message)}
+}
+
+var helmAction = regexp.MustCompile(`\{\{-?\s*([.$(]|/\*|[a-zA-Z]+[\s}])`)

@@ -1,0 +1,98 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// Limits on input, far above real use. The API server takes no request over 3 MiB, and the deepest known
+// schemas nest about 60 levels.
+const (
+	// MaxFileSize is in bytes.
+	MaxFileSize = 256 << 20
+	// MaxDepth is the nesting of maps and lists in a document.
+	MaxDepth = 256
+	// MaxExpansion is the number of bytes that aliases may add to a document.
+	MaxExpansion = 16 << 20
+)
+
+// StdinName stands for standard input in positions.
+const StdinName = "<stdin>"
+
+// File is a source of documents. It holds its content only if that cannot be read a second time.
+type File struct {
+	// Name is what positions and errors show.
+	Name string
+	read func() ([]byte, error)
+}
+
+// FromBytes returns a file that is already in memory.
+func FromBytes(name string, data []byte) *File {
+	return &File{Name: name, read: func() ([]byte, error) { return data, nil }}
+}
+
+// Bytes returns the content as it is stored.
+func (f *File) Bytes() ([]byte, error) {
+	data, err := f.read()
+	if err == nil && len(data) > MaxFileSize {
+		err = errTooLarge
+	}
+	if err != nil {
+		return nil, fileError(f.Name, err)
+	}
+	return data, nil
+}
+
+// Text returns the content in UTF-8, without a byte order mark.
+func (f *File) Text() ([]byte, error) {
+	data, err := f.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	// A byte order mark is never ASCII, and decoding would copy the file.
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return data, nil
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fileError(f.Name, err)
+	}
+	return text, nil
+}
+
+// Documents returns the file's documents in order. With an error, it still returns those that it could read.
+func (f *File) Documents() ([]*Document, error) {
+	return Map([]*File{f}, nil, func(d *Document) (*Document, bool, error) { return d, true, nil })
+}
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+
+func readLimited(r io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+}
+
+// Error is a file, or a part of one, that cannot be read.
+type Error struct {
+	check.Position
+	Err error
+}
+
+func (e *Error) Error() string { return e.Position.String() + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+func fileError(name string, err error) *Error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &Error{check.Position{File: name}, err}
+}

@@ -1,0 +1,181 @@
+package manifest
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// Origin is the place that a document came from. Its methods are safe for concurrent use.
+type Origin struct {
+	File   *File
+	source *source
+	// prefix leads from the top-level document to this one, if it is an item of a List.
+	prefix string
+}
+
+var lastParsed atomic.Pointer[yaml.Node]
+
+// source is a top-level document. Its nodes are held weakly: they are many times the size of the text,
+// and can be parsed again.
+type source struct {
+	span
+	mu     sync.Mutex
+	nodes  weak.Pointer[yaml.Node]
+	failed error
+}
+
+// Range returns the offsets in File.Text of the top-level document that is, or holds, this one.
+// It includes the "---" line before it.
+func (o Origin) Range() (start, end int) { return o.source.start, o.source.end }
+
+// IsJSON reports whether the file is JSON.
+func (o Origin) IsJSON() bool { return o.source.isJSON }
+
+// Node parses the document into nodes that belong to the caller. Their lines and columns are those of the file.
+func (o Origin) Node() (*yaml.Node, error) {
+	top, err := o.parse()
+	if err != nil {
+		return nil, err
+	}
+	_, node, _ := descend(top, o.prefix)
+	return resolve(node), nil
+}
+
+func (o Origin) parse() (*yaml.Node, error) {
+	text, err := o.File.Text()
+	if err != nil {
+		return nil, err
+	}
+	s := o.source.span
+	if s.end > len(text) {
+		return nil, fileError(o.File.Name, errors.New("the file changed while it was being read"))
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text[s.start:s.end], &document); err != nil {
+		return nil, syntaxError(o.File, s, text[s.start:s.end], err)
+	}
+	if len(document.Content) == 0 {
+		return nil, fileError(o.File.Name, errors.New("the file changed while it was being read"))
+	}
+	var shift func(*yaml.Node)
+	shift = func(n *yaml.Node) {
+		if n.Line == 1 {
+			n.Column += s.column
+		}
+		n.Line += s.line
+		for _, child := range n.Content {
+			shift(child)
+		}
+	}
+	shift(document.Content[0])
+	return document.Content[0], nil
+}
+
+// shared returns the nodes of the top-level document, or nil if it no longer parses.
+func (o Origin) shared() *yaml.Node {
+	o.source.mu.Lock()
+	defer o.source.mu.Unlock()
+	top := o.source.nodes.Value()
+	if top == nil && o.source.failed == nil {
+		top, o.source.failed = o.parse()
+		o.source.nodes = weak.Make(top)
+	}
+	// Without this, each collection would cost the items of a long List another parse of all of it.
+	lastParsed.Store(top)
+	return top
+}
+
+// Position returns the place of the value at path: of the value itself if it is a scalar, else of its key.
+// A path is spelled as the API server does, with "a.b" or "a[b]" for a key and "a[0]" for an item, and may
+// start with a dot. Where the path leads to nothing, the result is the last place on the way.
+func (o Origin) Position(path string) check.Position { return o.position(path, false) }
+
+// KeyPosition is Position, but prefers the key to a scalar value.
+func (o Origin) KeyPosition(path string) check.Position { return o.position(path, true) }
+
+func (o Origin) position(path string, preferKey bool) check.Position {
+	top := o.shared()
+	if top == nil {
+		return check.Position{File: o.File.Name, Line: o.source.line + 1}
+	}
+	key, node, found := descend(top, o.prefix+"."+strings.TrimPrefix(path, "."))
+	if key != nil && (preferKey || !found || node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0) {
+		node = key
+	}
+	return check.Position{File: o.File.Name, Line: node.Line, Column: node.Column}
+}
+
+// descend follows path as far as it leads. key is nil for the root and for an item of a list.
+func descend(node *yaml.Node, path string) (key, value *yaml.Node, found bool) {
+	for path != "" && path != "." {
+		nextKey, next, rest := step(resolve(node), path)
+		if next == nil {
+			return key, node, false
+		}
+		key, node, path = nextKey, next, rest
+	}
+	return key, node, true
+}
+
+func step(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
+	if node.Kind == yaml.SequenceNode {
+		index, rest, _ := strings.Cut(strings.TrimLeft(path, ".["), "]")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(node.Content) {
+			return nil, node.Content[i], rest
+		}
+		return nil, nil, ""
+	}
+	// Keys may hold dots and brackets, so the map's own keys decide where a step ends: the longest wins,
+	// and of equal ones the last, as in decoding.
+	eachMember(node, 0, func(k, v *yaml.Node) {
+		if after, ok := cutKey(path, resolve(k).Value); ok && (value == nil || len(after) <= len(rest)) {
+			key, value, rest = k, v, after
+		}
+	})
+	return key, value, rest
+}
+
+func cutKey(path, key string) (rest string, ok bool) {
+	if strings.HasPrefix(path, ".[") {
+		path = path[1:]
+	}
+	rest, ok = strings.CutPrefix(path[1:], key)
+	if ok && path[0] == '[' {
+		rest, ok = strings.CutPrefix(rest, "]")
+	}
+	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// eachMember visits the members of a map, and of the maps merged into it, so that the one that counts comes last.
+func eachMember(node *yaml.Node, depth int, visit func(key, value *yaml.Node)) {
+	if node.Kind != yaml.MappingNode || depth > MaxDepth {
+		return
+	}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		if key.Tag != "!!merge" {
+			visit(key, value)
+			continue
+		}
+		merged := resolve(value)
+		eachMember(merged, depth+1, visit)
+		for j := len(merged.Content) - 1; j >= 0 && merged.Kind == yaml.SequenceNode; j-- {
+			eachMember(resolve(merged.Content[j]), depth+1, visit)
+		}
+	}
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
