@@ -1,0 +1,235 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/storage/names"
+	"k8s.io/apiserver/pkg/warning"
+)
+
+// Admitter takes objects of one CRD version through the server's code, in the server's order.
+// It never changes the objects that it is given, and is safe for concurrent use.
+type Admitter struct {
+	schema *structuralschema.Structural
+	// keepUnknown is spec.preserveUnknownFields, which only CRDs from before v1 can have.
+	keepUnknown bool
+	namespaced  bool
+	deprecation string
+	create      rest.RESTCreateStrategy
+	update      rest.RESTUpdateStrategy
+	// status is nil without the status subresource.
+	status rest.RESTUpdateStrategy
+}
+
+// Admission is the server's answer to one request.
+type Admission struct {
+	// Object is what the server would store if there are no Errors: pruned and defaulted, but without
+	// the metadata that a server makes up (uid, resourceVersion, generation, creationTimestamp).
+	// It is nil where the request could not be decoded.
+	Object map[string]any
+	// Pruned lists the unknown fields that were dropped, such as "spec.pools[0].sise".
+	// With strict field validation, which is kubectl's default, the server refuses the request for them.
+	Pruned []string
+	// Errors are the reasons for a refusal.
+	Errors field.ErrorList
+	// Warnings are what the server sends in Warning headers, other than those about Pruned.
+	Warnings []string
+}
+
+// Accepted reports whether the request succeeds with strict field validation.
+func (a Admission) Accepted() bool { return len(a.Errors) == 0 && len(a.Pruned) == 0 }
+
+// NewAdmitter compiles one version of a CRD, CEL rules included. The version need not be served.
+func NewAdmitter(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Admitter, error) {
+	i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
+	}
+	a, err := newAdmitter(&crd.Spec, &crd.Spec.Versions[i])
+	if err != nil {
+		return nil, fmt.Errorf("%s, version %s: %w", crd.Name, version, err)
+	}
+	return a, nil
+}
+
+func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiextensionsv1.CustomResourceDefinitionVersion) (*Admitter, error) {
+	props, structural, err := servedSchema(v)
+	if err != nil {
+		return nil, err
+	}
+	validator, _, err := schemavalidation.NewSchemaValidator(props)
+	if err != nil {
+		return nil, err
+	}
+	var subresources apiextensions.CustomResourceSubresources
+	if v.Subresources != nil {
+		if err := apiextensionsv1.Convert_v1_CustomResourceSubresources_To_apiextensions_CustomResourceSubresources(v.Subresources, &subresources, nil); err != nil {
+			return nil, err
+		}
+	}
+	var statusValidator schemavalidation.SchemaValidator
+	if status, ok := props.Properties["status"]; ok && subresources.Status != nil {
+		if statusValidator, _, err = schemavalidation.NewSchemaValidator(&status); err != nil {
+			return nil, err
+		}
+	}
+	namespaced := spec.Scope == apiextensionsv1.NamespaceScoped
+	strategy := customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), namespaced,
+		schema.GroupVersionKind{Group: spec.Group, Version: v.Name, Kind: spec.Names.Kind},
+		validator, statusValidator, structural, subresources.Status, subresources.Scale, nil)
+	a := &Admitter{
+		schema: structural, keepUnknown: spec.PreserveUnknownFields, namespaced: namespaced,
+		deprecation: deprecationWarning(spec, v), create: strategy, update: strategy,
+	}
+	if subresources.Status != nil {
+		a.status = customresource.NewStatusStrategy(strategy)
+	}
+	return a, nil
+}
+
+// servedSchema returns a version's schema in the two forms that the server works with.
+func servedSchema(v *apiextensionsv1.CustomResourceDefinitionVersion) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
+	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+		return nil, nil, errors.New("it has no schema")
+	}
+	props := &apiextensions.JSONSchemaProps{}
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil); err != nil {
+		return nil, nil, err
+	}
+	structural, err := structuralschema.NewStructural(props)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The server's code takes a structural schema for granted, and panics on some others.
+	if errs := structuralschema.ValidateStructural(field.NewPath("openAPIV3Schema"), structural); len(errs) > 0 {
+		return nil, nil, fmt.Errorf("its schema is not structural: %w", errs[0])
+	}
+	if err := defaulting.PruneDefaults(structural); err != nil {
+		return nil, nil, err
+	}
+	return props, structural, nil
+}
+
+// Create answers a POST of obj. A namespaced object without a namespace goes to "default", as with
+// kubectl. A name from generateName always gets the same suffix, so that results are repeatable.
+func (a *Admitter) Create(obj map[string]any) Admission {
+	u, result := a.decodeRequest(obj)
+	if u == nil {
+		return result
+	}
+	rest.WipeObjectMetaSystemFields(u)
+	u.SetResourceVersion("")
+	if base := u.GetGenerateName(); base != "" && u.GetName() == "" {
+		u.SetName(base[:min(len(base), names.MaxGeneratedNameLength)] + "x7k2p")
+	}
+	ctx := warning.WithWarningRecorder(context.Background(), (*warningList)(&result.Warnings))
+	a.create.PrepareForCreate(ctx, u)
+	if result.Errors = rest.ValidateCreate(ctx, u, a.create); len(result.Errors) == 0 {
+		result.Warnings = append(result.Warnings, a.create.WarningsOnCreate(ctx, u)...)
+	}
+	return a.finish(u, result)
+}
+
+// Update answers a PUT of obj over the stored object old, with transition rules and ratcheting.
+// old need not be valid. Like anything that the server reads from storage, it is pruned and defaulted first.
+func (a *Admitter) Update(old, obj map[string]any) Admission {
+	return a.put(a.update, old, obj)
+}
+
+// UpdateStatus answers a PUT of obj to /status. Without that subresource it is the same as Update,
+// which is then how a status is written.
+func (a *Admitter) UpdateStatus(old, obj map[string]any) Admission {
+	if a.status == nil {
+		return a.Update(old, obj)
+	}
+	return a.put(a.status, old, obj)
+}
+
+// Read returns what a GET gives for a stored object: pruned and defaulted, but not validated.
+func (a *Admitter) Read(stored map[string]any) Admission {
+	u, pruned, err := a.decode(stored, true)
+	if err != nil {
+		return Admission{Errors: field.ErrorList{err}}
+	}
+	return Admission{Object: u.Object, Pruned: pruned}
+}
+
+func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any) Admission {
+	u, result := a.decodeRequest(obj)
+	if u == nil {
+		return result
+	}
+	stored, _, err := a.decode(old, true)
+	if err != nil {
+		return Admission{Errors: field.ErrorList{err}}
+	}
+	a.placeInNamespace(stored)
+	// The files that people compare rarely agree on these, and a conflict is not the schema's doing.
+	stored.SetResourceVersion("1")
+	u.SetResourceVersion("1")
+	u.SetGeneration(stored.GetGeneration())
+
+	ctx := warning.WithWarningRecorder(context.Background(), (*warningList)(&result.Warnings))
+	strategy.PrepareForUpdate(ctx, u, stored)
+	u.SetUID(stored.GetUID())
+	u.SetCreationTimestamp(stored.GetCreationTimestamp())
+	if deleted := stored.GetDeletionTimestamp(); deleted != nil {
+		u.SetDeletionTimestamp(deleted)
+		u.SetDeletionGracePeriodSeconds(stored.GetDeletionGracePeriodSeconds())
+	}
+	if result.Errors = rest.ValidateUpdate(ctx, u, stored, strategy); len(result.Errors) == 0 {
+		result.Warnings = append(result.Warnings, strategy.WarningsOnUpdate(ctx, u, stored)...)
+	}
+	return a.finish(u, result)
+}
+
+// decodeRequest returns no object where the server would answer 400 Bad Request.
+func (a *Admitter) decodeRequest(obj map[string]any) (*unstructured.Unstructured, Admission) {
+	var result Admission
+	if a.deprecation != "" {
+		result.Warnings = []string{a.deprecation}
+	}
+	u, pruned, err := a.decode(obj, false)
+	if err != nil {
+		result.Errors = field.ErrorList{err}
+		return nil, result
+	}
+	result.Pruned = pruned
+	a.placeInNamespace(u)
+	return u, result
+}
+
+func (a *Admitter) placeInNamespace(u *unstructured.Unstructured) {
+	switch {
+	case !a.namespaced:
+		u.SetNamespace("")
+	case u.GetNamespace() == "":
+		u.SetNamespace(metav1.NamespaceDefault)
+	}
+}
+
+func (a *Admitter) finish(u *unstructured.Unstructured, result Admission) Admission {
+	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp"} {
+		unstructured.RemoveNestedField(u.Object, "metadata", name)
+	}
+	result.Object = u.Object
+	result.Errors = inStableOrder(result.Errors)
+	slices.Sort(result.Warnings)
+	result.Warnings = slices.Compact(result.Warnings)
+	return result
+}
