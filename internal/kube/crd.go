@@ -143,7 +143,9 @@ func (s versionSchema) has(errs field.ErrorList, match func(*field.Error) bool) 
 
 // compiles reports whether the schema is sound enough for CEL's types to be derived from it.
 func (s versionSchema) compiles(errs field.ErrorList) bool {
-	return !s.has(errs, func(err *field.Error) bool { return !strings.Contains(err.Field, ".x-kubernetes-validations[") })
+	return !s.has(errs, func(err *field.Error) bool {
+		return !isExpressionError(err) && !strings.Contains(err.Field, ".x-kubernetes-validations[")
+	})
 }
 
 // isExpressionError reports whether err is one that expressionProblems finds too.

@@ -1,0 +1,37 @@
+package kube
+
+import (
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// IgnoresFormat reports whether the server does not know this format for this type, and so checks nothing.
+func (v Version) IgnoresFormat(schemaType, format string) bool {
+	schema := &spec.Schema{SchemaProps: spec.SchemaProps{Format: format, Type: []string{schemaType}}}
+	return len(schemavalidation.GetUnrecognizedFormats(schema, v.compatibility())) > 0
+}
+
+// RefusedEnumValues returns, by index, the server's reason for each value of the enum that the schema's other
+// keywords refuse. It runs no CEL.
+func RefusedEnumValues(schema *apiextensionsv1.JSONSchemaProps) map[int]string {
+	var internal apiextensions.JSONSchemaProps
+	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil) != nil {
+		return nil
+	}
+	values := internal.Enum
+	internal.Enum = nil
+	validator, _, err := schemavalidation.NewSchemaValidator(&internal)
+	if err != nil {
+		return nil
+	}
+	refused := map[int]string{}
+	for i, value := range values {
+		if errs := schemavalidation.ValidateCustomResource(field.NewPath("value"), value, validator); len(errs) > 0 && value != nil {
+			refused[i] = inStableOrder(errs)[0].Detail
+		}
+	}
+	return refused
+}
