@@ -28,7 +28,7 @@ func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
 		data, err = json.Marshal(value)
 		return data, len(duplicates) > 0, err
 	}
-	if err := CheckAliases(text); err != nil {
+	if err := checkAliasesIn(text); err != nil {
 		return nil, false, err
 	}
 	if data, err = yaml.YAMLToJSONStrict(text); err == nil {
@@ -44,9 +44,7 @@ var (
 	errTooDeep   = fmt.Errorf("the document nests deeper than the limit of %d levels", MaxDepth)
 )
 
-// CheckAliases refuses YAML whose aliases expand past MaxExpansion. The YAML libraries limit the number
-// of aliased nodes, but not their size.
-func CheckAliases(text []byte) error {
+func checkAliasesIn(text []byte) error {
 	if !bytes.Contains(text, []byte("*")) || !bytes.Contains(text, []byte("&")) || !anchor.Match(text) {
 		return nil
 	}
@@ -54,27 +52,7 @@ func CheckAliases(text []byte) error {
 	if err := yamlv3.Unmarshal(text, &root); err != nil {
 		return err
 	}
-	sizes := map[*yamlv3.Node]int{}
-	added := 0
-	var size func(*yamlv3.Node) int
-	size = func(n *yamlv3.Node) int {
-		if n.Kind == yamlv3.AliasNode {
-			added = min(added+sizes[n.Alias], MaxExpansion+1)
-			return sizes[n.Alias]
-		}
-		total := len(n.Value) + len(`"",`)
-		for _, child := range n.Content {
-			total = min(total+size(child), MaxExpansion+1)
-		}
-		if n.Anchor != "" {
-			sizes[n] = total
-		}
-		return total
-	}
-	if size(&root); added > MaxExpansion {
-		return errExpansion
-	}
-	return nil
+	return CheckAliases(&root)
 }
 
 var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)

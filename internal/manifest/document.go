@@ -80,3 +80,23 @@ func (d Document) flatten(docs []*Document) []*Document {
 	}
 	return docs
 }
+
+// Shelve returns a function that gives the document again, and that holds its content only if it is an item
+// of a List. An index of many documents then takes no more memory than their largest file.
+func (d *Document) Shelve() func() (*Document, error) {
+	if d.prefix != "" {
+		return func() (*Document, error) { return d, nil }
+	}
+	origin := d.Origin
+	return func() (*Document, error) {
+		text, err := origin.text()
+		if err != nil {
+			return nil, err
+		}
+		docs, err := readSpan(origin.File, origin.source.span, text)
+		if err != nil || len(docs) != 1 {
+			return nil, fileError(origin.File.Name, errChanged)
+		}
+		return docs[0], nil
+	}
+}

@@ -46,24 +46,39 @@ func (o Origin) Node() (*yaml.Node, error) {
 		return nil, err
 	}
 	_, node, _ := descend(top, o.prefix)
-	return resolve(node), nil
+	return Resolve(node), nil
 }
 
-func (o Origin) parse() (*yaml.Node, error) {
+var errChanged = errors.New("the file changed while it was being read")
+
+// text returns the top-level document.
+func (o Origin) text() ([]byte, error) {
 	text, err := o.File.Text()
 	if err != nil {
 		return nil, err
 	}
-	s := o.source.span
-	if s.end > len(text) {
-		return nil, fileError(o.File.Name, errors.New("the file changed while it was being read"))
+	if o.source.end > len(text) {
+		return nil, fileError(o.File.Name, errChanged)
 	}
+	return text[o.source.start:o.source.end], nil
+}
+
+func (o Origin) parse() (*yaml.Node, error) {
+	text, err := o.text()
+	if err != nil {
+		return nil, err
+	}
+	return o.parseText(text)
+}
+
+func (o Origin) parseText(text []byte) (*yaml.Node, error) {
+	s := o.source.span
 	var document yaml.Node
-	if err := yaml.Unmarshal(text[s.start:s.end], &document); err != nil {
-		return nil, syntaxError(o.File, s, text[s.start:s.end], err)
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, syntaxError(o.File, s, text, err)
 	}
 	if len(document.Content) == 0 {
-		return nil, fileError(o.File.Name, errors.New("the file changed while it was being read"))
+		return nil, fileError(o.File.Name, errChanged)
 	}
 	var shift func(*yaml.Node)
 	shift = func(n *yaml.Node) {
@@ -116,7 +131,7 @@ func (o Origin) position(path string, preferKey bool) check.Position {
 // descend follows path as far as it leads. key is nil for the root and for an item of a list.
 func descend(node *yaml.Node, path string) (key, value *yaml.Node, found bool) {
 	for path != "" && path != "." {
-		nextKey, next, rest := step(resolve(node), path)
+		nextKey, next, rest := step(Resolve(node), path)
 		if next == nil {
 			return key, node, false
 		}
@@ -135,11 +150,11 @@ func step(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
 	}
 	// Keys may hold dots and brackets, so the map's own keys decide where a step ends: the longest wins,
 	// and of equal ones the last, as in decoding.
-	eachMember(node, 0, func(k, v *yaml.Node) {
-		if after, ok := cutKey(path, resolve(k).Value); ok && (value == nil || len(after) <= len(rest)) {
+	for k, v := range Members(node) {
+		if after, ok := cutKey(path, k.Value); ok && (value == nil || len(after) <= len(rest)) {
 			key, value, rest = k, v, after
 		}
-	})
+	}
 	return key, value, rest
 }
 
@@ -152,30 +167,4 @@ func cutKey(path, key string) (rest string, ok bool) {
 		rest, ok = strings.CutPrefix(rest, "]")
 	}
 	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
-
-// eachMember visits the members of a map, and of the maps merged into it, so that the one that counts comes last.
-func eachMember(node *yaml.Node, depth int, visit func(key, value *yaml.Node)) {
-	if node.Kind != yaml.MappingNode || depth > MaxDepth {
-		return
-	}
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
-		if key.Tag != "!!merge" {
-			visit(key, value)
-			continue
-		}
-		merged := resolve(value)
-		eachMember(merged, depth+1, visit)
-		for j := len(merged.Content) - 1; j >= 0 && merged.Kind == yaml.SequenceNode; j-- {
-			eachMember(resolve(merged.Content[j]), depth+1, visit)
-		}
-	}
-}
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
 }

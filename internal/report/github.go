@@ -1,0 +1,47 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// A workflow command ends at the line's end, and a property at a comma or colon.
+var (
+	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace
+	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C").Replace
+)
+
+var githubCommands = map[check.Severity]string{check.Error: "error", check.Warning: "warning", check.Note: "notice"}
+
+func writeGitHub(out *bytes.Buffer, r Report, opts Options) {
+	for _, f := range r.Findings {
+		var properties []string
+		body := plainBody(f)
+		if isFile(f.File) {
+			properties = append(properties, "file="+escapeProperty(opts.rooted(f.File)))
+			if f.Line > 0 {
+				properties = append(properties, fmt.Sprintf("line=%d", f.Line))
+			}
+			if f.Line > 0 && f.Column > 0 {
+				properties = append(properties, fmt.Sprintf("col=%d", f.Column))
+			}
+		} else if f.File != "" {
+			body = f.String() + ": " + body
+		}
+		title := f.Rule
+		if f.Verdict != "" {
+			title += " (" + string(f.Verdict) + ")"
+		}
+		properties = append(properties, "title="+escapeProperty(title))
+		fmt.Fprintf(out, "::%s %s::%s\n", githubCommands[f.Severity], strings.Join(properties, ","), escapeData(printableLines(body)))
+	}
+	for _, failure := range r.Failures {
+		fmt.Fprintf(out, "::error title=namesake::%s\n", escapeData(printableLines(failure)))
+	}
+	if r.Noun != "" {
+		fmt.Fprintln(out, r.summary())
+	}
+}

@@ -1,0 +1,24 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+func writeJSON(out *bytes.Buffer, r Report) error {
+	return newEncoder(out).Encode(struct {
+		Checked  int             `json:"checked"`
+		Findings []check.Finding `json:"findings"`
+		Names    []Name          `json:"names,omitzero"`
+		Failures []string        `json:"failures,omitempty"`
+	}{r.Checked, append([]check.Finding{}, r.Findings...), r.Names, r.Failures})
+}
+
+func newEncoder(out *bytes.Buffer) *json.Encoder {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder
+}

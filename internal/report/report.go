@@ -1,0 +1,113 @@
+// Package report prints findings, in each of the formats that people and programs read.
+//
+// It knows the formats and their escaping. It does not know how findings come about, and reads no files:
+// the caller supplies source text.
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// Report is the outcome of one command.
+type Report struct {
+	// Checked counts what the command looked at, and Noun names one of them, such as "CRD".
+	// Without a Noun, the text format has no closing summary.
+	Checked int
+	Noun    string
+	// Findings are printed in this order.
+	Findings []check.Finding
+	// Names is printed in JSON if it is not nil.
+	Names []Name
+	// Rules describes the rules that ran, for SARIF.
+	Rules []check.Rule
+	// Failures are the errors that kept the command from doing its whole job. They go to standard error;
+	// here they keep a report that is read by itself from looking like a pass.
+	Failures []string
+}
+
+// Name is a name that a controller derives, for one of its targets.
+type Name struct {
+	Kind     string `json:"kind"`
+	Template string `json:"template"`
+	As       string `json:"as"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+// Format is a way to print a report.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	GitHub   Format = "github"
+	SARIF    Format = "sarif"
+	Markdown Format = "markdown"
+)
+
+// Formats lists the names of all formats.
+var Formats = []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(Markdown)}
+
+// ParseFormat returns the format of that name.
+func ParseFormat(name string) (Format, error) {
+	if !slices.Contains(Formats, name) {
+		return "", fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Formats, ", "))
+	}
+	return Format(name), nil
+}
+
+// Options say how to print. The zero value prints text without colour or source lines.
+type Options struct {
+	Format Format
+	Color  bool
+	// Source returns the text of a file that findings name, for the text format to quote. It may be nil.
+	Source func(file string) ([]byte, error)
+	// Root is the directory that the GitHub and SARIF formats give files relative to, since their readers
+	// resolve paths from the top of the repository. If it is "", paths stay as they are.
+	Root string
+	// ToolVersion appears in SARIF.
+	ToolVersion string
+}
+
+// Write prints the report.
+func Write(w io.Writer, r Report, opts Options) error {
+	var out bytes.Buffer
+	var err error
+	switch opts.Format {
+	case JSON:
+		err = writeJSON(&out, r)
+	case SARIF:
+		err = writeSARIF(&out, r, opts)
+	case GitHub:
+		writeGitHub(&out, r, opts)
+	case Markdown:
+		writeMarkdown(&out, r)
+	default:
+		writeText(&out, r, opts)
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+// rooted returns the file's path from opts.Root, with slashes.
+func (opts Options) rooted(file string) string {
+	if absolute, err := filepath.Abs(file); err == nil && opts.Root != "" {
+		if relative, err := filepath.Rel(opts.Root, absolute); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	return filepath.ToSlash(file)
+}
+
+// isFile is false for the likes of "<stdin>", which no reader of a report could open.
+func isFile(name string) bool { return name != "" && !strings.HasPrefix(name, "<") }

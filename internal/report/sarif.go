@@ -1,0 +1,160 @@
+package report
+
+import (
+	"bytes"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	homePage    = "https://github.com/namesake/namesake"
+)
+
+// The part of SARIF 2.1.0 that is written.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifDriver struct {
+		Name           string      `json:"name"`
+		Version        string      `json:"version,omitempty"`
+		InformationURI string      `json:"informationUri"`
+		Rules          []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription,omitzero"`
+		FullDescription  sarifText `json:"fullDescription,omitzero"`
+		Help             sarifText `json:"help,omitzero"`
+		HelpURI          string    `json:"helpUri"`
+		Configuration    struct {
+			Level check.Severity `json:"level"`
+		} `json:"defaultConfiguration"`
+	}
+	sarifInvocation struct {
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotification struct {
+		Level   check.Severity `json:"level"`
+		Message sarifText      `json:"message"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifResult struct {
+		RuleID       string            `json:"ruleId"`
+		RuleIndex    int               `json:"ruleIndex"`
+		Level        check.Severity    `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations,omitempty"`
+		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
+		Properties   sarifProperties   `json:"properties,omitzero"`
+	}
+	sarifProperties struct {
+		CRD        string         `json:"crd,omitempty"`
+		Version    string         `json:"version,omitempty"`
+		Path       string         `json:"path,omitempty"`
+		Verdict    check.Verdict  `json:"verdict,omitempty"`
+		Witness    map[string]any `json:"witness,omitempty"`
+		OldWitness map[string]any `json:"oldWitness,omitempty"`
+	}
+	sarifLocation struct {
+		ID       int `json:"id,omitempty"`
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				StartLine   int `json:"startLine"`
+				StartColumn int `json:"startColumn,omitempty"`
+			} `json:"region,omitzero"`
+		} `json:"physicalLocation,omitzero"`
+		Message sarifText `json:"message,omitzero"`
+	}
+)
+
+// In the text of a message, "[a](b)" is a link. Braces are placeholders only in messages that have arguments.
+var escapeSARIF = strings.NewReplacer("](", `\](`).Replace
+
+func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	driver := sarifDriver{Name: "namesake", Version: opts.ToolVersion, InformationURI: homePage, Rules: []sarifRule{}}
+	indexes := map[string]int{}
+	indexOf := func(rule check.Rule) int {
+		if _, ok := indexes[rule.ID]; !ok {
+			indexes[rule.ID] = len(driver.Rules)
+			driver.Rules = append(driver.Rules, describeRule(rule))
+		}
+		return indexes[rule.ID]
+	}
+	for _, rule := range r.Rules {
+		indexOf(rule)
+	}
+	for _, f := range r.Findings {
+		result := sarifResult{
+			RuleID: f.Rule, RuleIndex: indexOf(check.Rule{ID: f.Rule, Severity: f.Severity}), Level: f.Severity,
+			Message:      sarifText{escapeSARIF(plainBody(f))},
+			Fingerprints: map[string]string{"namesake/v1": f.Fingerprint},
+			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.Witness, f.OldWitness},
+		}
+		if f.File != "" {
+			result.Locations = []sarifLocation{locate(f.Position, opts)}
+		}
+		for i, p := range f.Related {
+			related := locate(p.Position, opts)
+			related.ID, related.Message.Text = i+1, escapeSARIF(placeText(p))
+			result.Related = append(result.Related, related)
+		}
+		run.Results = append(run.Results, result)
+	}
+	invocation := sarifInvocation{Successful: len(r.Failures) == 0}
+	for _, failure := range r.Failures {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{check.Error, sarifText{escapeSARIF(failure)}})
+	}
+	run.Tool.Driver, run.Invocations = driver, []sarifInvocation{invocation}
+	return newEncoder(out).Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+}
+
+func describeRule(rule check.Rule) sarifRule {
+	firstParagraph, _, _ := strings.Cut(rule.Doc, "\n\n")
+	described := sarifRule{
+		ID: rule.ID, HelpURI: homePage + "/blob/main/docs/rules.md#" + rule.ID,
+		ShortDescription: sarifText{rule.Summary}, FullDescription: sarifText{firstParagraph}, Help: sarifText{rule.Doc},
+	}
+	described.Configuration.Level = rule.Severity
+	return described
+}
+
+func locate(pos check.Position, opts Options) (location sarifLocation) {
+	if pos.File == "" {
+		return location
+	}
+	uri := url.URL{Path: strings.Trim(pos.File, "<>")}
+	if isFile(pos.File) {
+		uri.Path = opts.rooted(pos.File)
+	}
+	if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
+		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+	}
+	location.Physical.Artifact.URI = uri.String()
+	if pos.Line > 0 {
+		location.Physical.Region.StartLine, location.Physical.Region.StartColumn = pos.Line, pos.Column
+	}
+	return location
+}

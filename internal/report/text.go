@@ -1,0 +1,63 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// SGR parameters.
+const (
+	bold  = "1"
+	faint = "2"
+)
+
+var severityColors = map[check.Severity]string{check.Error: "1;31", check.Warning: "1;33", check.Note: "1;36"}
+
+func writeText(out *bytes.Buffer, r Report, opts Options) {
+	paint := func(style, text string) string {
+		if !opts.Color {
+			return text
+		}
+		return "\x1b[" + style + "m" + text + "\x1b[0m"
+	}
+	sources := sourceLines{read: opts.Source}
+	for i, f := range r.Findings {
+		if i > 0 {
+			out.WriteByte('\n')
+		}
+		if f.File != "" {
+			out.WriteString(paint(bold, Printable(f.String())+":") + " ")
+		}
+		color := severityColors[f.Severity]
+		fmt.Fprintf(out, "%s %s %s\n", paint(color, label(f)+":"), Printable(f.Message), paint(faint, "["+f.Rule+"]"))
+		if line, ok := sources.line(f.Position); ok {
+			shown, offset, width := excerpt(line, f.Column)
+			gutter := fmt.Sprintf("%5d |", f.Line)
+			fmt.Fprintf(out, "%s %s\n", paint(faint, gutter), shown)
+			if width > 0 {
+				fmt.Fprintf(out, "%s %*s%s\n", paint(faint, fmt.Sprintf("%*s", len(gutter), "|")), offset, "", paint(color, "^"+strings.Repeat("~", width-1)))
+			}
+		}
+		if f.Help != "" {
+			fmt.Fprintln(out, indent(printableLines(f.Help), "   "))
+		}
+		for _, place := range placeLines(f) {
+			fmt.Fprintf(out, "   %s\n", Printable(place))
+		}
+		for _, e := range exhibits(f) {
+			fmt.Fprintf(out, "   %s:\n%s\n", e.title, indent(printableLines(e.yaml), "     "))
+		}
+		if f.Verdict == check.Breaking || f.Verdict == check.Unproven {
+			fmt.Fprintf(out, "   %s\n", paint(faint, "fingerprint: "+f.Fingerprint))
+		}
+	}
+	if r.Noun != "" {
+		if len(r.Findings) > 0 {
+			out.WriteByte('\n')
+		}
+		fmt.Fprintln(out, r.summary())
+	}
+}

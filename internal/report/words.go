@@ -1,0 +1,144 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// maxPlaces bounds the related places that formats for people list. JSON and SARIF have all of them.
+const maxPlaces = 8
+
+// summary is the closing line: "Checked 3 CRDs: 1 error, 2 warnings."
+func (r Report) summary() string {
+	counts := map[check.Severity]int{}
+	for _, f := range r.Findings {
+		counts[f.Severity]++
+	}
+	var parts []string
+	for _, severity := range []check.Severity{check.Error, check.Warning, check.Note} {
+		if counts[severity] > 0 {
+			parts = append(parts, count(counts[severity], string(severity)))
+		}
+	}
+	if len(parts) == 0 {
+		parts = []string{"no findings"}
+	}
+	text := strings.Join(parts, ", ") + "."
+	if r.Noun != "" {
+		text = "Checked " + count(r.Checked, r.Noun) + ": " + text
+	}
+	if len(r.Failures) > 0 {
+		text += " The check is incomplete."
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// label is the severity, with the verdict where there is one: "error (breaking)".
+func label(f check.Finding) string {
+	if f.Verdict == "" {
+		return string(f.Severity)
+	}
+	return fmt.Sprintf("%s (%s)", f.Severity, f.Verdict)
+}
+
+// placeText says what a related place is, without its position.
+func placeText(p check.Place) string {
+	if p.Message != "" {
+		return p.Message
+	}
+	return strings.Join(strings.Fields("also in "+p.CRD+" "+p.Version+" "+p.Path), " ")
+}
+
+func placeLines(f check.Finding) []string {
+	var lines []string
+	for i, p := range f.Related {
+		switch {
+		case i == maxPlaces:
+			return append(lines, fmt.Sprintf("and %d more, which --format json lists", len(f.Related)-i))
+		case p.File == "":
+			lines = append(lines, placeText(p))
+		default:
+			lines = append(lines, p.String()+": "+placeText(p))
+		}
+	}
+	return lines
+}
+
+// exhibit is a witness as YAML, under a title.
+type exhibit struct{ title, yaml string }
+
+func exhibits(f check.Finding) []exhibit {
+	switch {
+	case f.Witness == nil:
+		return nil
+	case f.OldWitness == nil:
+		return []exhibit{{"This object shows it", toYAML(f.Witness)}}
+	}
+	return []exhibit{{"With this object stored", toYAML(f.OldWitness)}, {"This update shows it", toYAML(f.Witness)}}
+}
+
+func toYAML(object map[string]any) string {
+	data, err := yaml.Marshal(object)
+	if err != nil {
+		data, _ = json.Marshal(err.Error())
+	}
+	return strings.TrimRight(string(data), "\n")
+}
+
+// plainBody is all of a finding but its position, for formats that take one block of text.
+func plainBody(f check.Finding) string {
+	lines := []string{f.Message}
+	if f.Help != "" {
+		lines = append(lines, f.Help)
+	}
+	lines = append(lines, placeLines(f)...)
+	for _, e := range exhibits(f) {
+		lines = append(lines, e.title+":", indent(e.yaml, "  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func indent(text, prefix string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = prefix + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Printable makes one line of text from a user's file safe for a terminal: control characters, line breaks
+// and changes of writing direction each become one visible character.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || r == '\n':
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}
