@@ -1,0 +1,178 @@
+// Package config reads .namesake.yaml, and adds accepted findings to it.
+//
+// It knows the file's format and how its entries match findings. It does not know which rules exist or what
+// a command does with a default.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/report"
+)
+
+// FileName is the name of the configuration file.
+const FileName = ".namesake.yaml"
+
+// maxSize leaves room for some ten thousand accepted findings.
+const maxSize = 4 << 20
+
+// Config is the content of the file. A new section is a field here, and a property in schemas/config.json.
+type Config struct {
+	// Path is where the file is, or where a new one would go.
+	Path string `yaml:"-"`
+
+	Version  int        `yaml:"version"`
+	Defaults Defaults   `yaml:"defaults"`
+	Exclude  []string   `yaml:"exclude"`
+	Accept   []Accepted `yaml:"accept"`
+
+	globs []manifest.Glob
+	root  *yaml.Node
+}
+
+// Defaults stand in for flags that the command line leaves out.
+type Defaults struct {
+	Format      string `yaml:"format"`
+	Strict      bool   `yaml:"strict"`
+	AllowEmpty  bool   `yaml:"allowEmpty"`
+	KubeVersion string `yaml:"kubeVersion"`
+	FailOn      string `yaml:"failOn"`
+}
+
+// Find loads the nearest file at or above dir. Without one, it returns an empty Config whose Path is in dir.
+func Find(dir string) (*Config, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	for at := absolute; ; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, FileName)); !errors.Is(err, fs.ErrNotExist) {
+			up, err := filepath.Rel(absolute, at)
+			if err != nil {
+				return nil, err
+			}
+			return Load(filepath.Join(dir, up, FileName))
+		}
+		if at == filepath.Dir(at) {
+			return &Config{Path: filepath.Join(dir, FileName)}, nil
+		}
+	}
+}
+
+// Load reads the file at path.
+func Load(path string) (*Config, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+func readText(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || path == "-" {
+		return nil, fmt.Errorf("%s: the configuration must be a file", path)
+	}
+	files, err := manifest.Finder{}.Find(path)
+	if err != nil {
+		return nil, err
+	}
+	return files[0].Text()
+}
+
+// Parse reads the text of a file. Its errors begin with a position.
+func Parse(path string, text []byte) (*Config, error) {
+	c := &Config{Path: path}
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", path, maxSize>>20)
+	}
+	root, err := onlyDocument(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if c.root = root; root == nil {
+		return c, nil
+	}
+	// The version comes first: a later one may have keys that would be reported as unknown.
+	if version := child(root, "version"); root.Kind == yaml.MappingNode && (version == nil || version.Value != "1") {
+		return nil, c.errorAt(version, `the file must have "version: 1", the only one that this release reads`)
+	}
+	if err := c.checkShape(root, reflect.TypeFor[Config](), "the file"); err != nil {
+		return nil, err
+	}
+	if err := root.Decode(c); err != nil {
+		return nil, fmt.Errorf("%s: %s", path, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+	}
+	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept()); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// onlyDocument returns the one document of text that is not empty, or nil.
+func onlyDocument(text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, err
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second document, where there may be only one", document.Content[0].Line)
+		default:
+			root = document.Content[0]
+			if err := manifest.CheckAliases(root); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// Excluded returns the patterns of Exclude, which are relative to the file's directory.
+func (c *Config) Excluded() []manifest.Glob { return c.globs }
+
+// Position returns the place of a top-level key, or of the file if it has no such key.
+func (c *Config) Position(key string) check.Position { return c.position(child(c.root, key)) }
+
+func (c *Config) checkDefaults() error {
+	var errs []error
+	test := func(key, value string, err error) {
+		if value != "" && err != nil {
+			errs = append(errs, c.errorAt(child(child(c.root, "defaults"), key), "%v", err))
+		}
+	}
+	_, err := report.ParseFormat(c.Defaults.Format)
+	test("format", c.Defaults.Format, err)
+	_, err = kube.ParseVersion(c.Defaults.KubeVersion)
+	test("kubeVersion", c.Defaults.KubeVersion, err)
+	if verdict := check.Verdict(c.Defaults.FailOn); verdict != check.Breaking && verdict != check.Unproven {
+		test("failOn", c.Defaults.FailOn, fmt.Errorf("failOn must be %s or %s, not %q", check.Breaking, check.Unproven, verdict))
+	}
+	return errors.Join(errs...)
+}
+
+func (c *Config) checkExclude() error {
+	for i, pattern := range c.Exclude {
+		glob, err := manifest.ParseGlob(pattern, filepath.Dir(c.Path))
+		if err != nil {
+			return c.errorAt(item(child(c.root, "exclude"), i), "%v", err)
+		}
+		c.globs = append(c.globs, glob)
+	}
+	return nil
+}
