@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/report"
+	"github.com/namesake/namesake/internal/rules"
+	"github.com/namesake/namesake/internal/version"
+)
+
+// checkRun is one run of a command that prints findings.
+type checkRun struct {
+	cmd    *cobra.Command
+	flags  *checkFlags
+	format report.Format
+	config *config.Config
+	// finder has the exclusions of both the flags and the configuration.
+	finder   manifest.Finder
+	progress *progressLine
+	// files lets findings quote their source, which standard input cannot give twice.
+	files map[string]*manifest.File
+}
+
+// start reads the configuration, and applies its defaults to the flags of cmd. Read those only afterwards.
+func (f *checkFlags) start(cmd *cobra.Command) (*checkRun, error) {
+	cfg, err := f.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	for i, accepted := range cfg.Accept {
+		if _, err := rules.Lookup(accepted.Rule); err != nil {
+			return nil, fmt.Errorf("%s: %w", cfg.AcceptPosition(i), err)
+		}
+	}
+	if err := applyDefaults(cmd, cfg); err != nil {
+		return nil, err
+	}
+	r := &checkRun{
+		cmd: cmd, flags: f, config: cfg, progress: newProgressLine(cmd.ErrOrStderr()), files: map[string]*manifest.File{},
+		finder: manifest.Finder{Exclude: slices.Clone(cfg.Excluded()), Stdin: cmd.InOrStdin()},
+	}
+	if r.format, err = report.ParseFormat(f.format); err != nil {
+		return nil, err
+	}
+	for _, pattern := range f.exclude {
+		glob, err := manifest.ParseGlob(pattern, "")
+		if err != nil {
+			return nil, fmt.Errorf("--exclude: %w", err)
+		}
+		r.finder.Exclude = append(r.finder.Exclude, glob)
+	}
+	return r, nil
+}
+
+// find lists the files of paths. With an error it still returns some: check those, and pass the error to finish.
+func (r *checkRun) find(paths ...string) ([]*manifest.File, error) {
+	if r.files[manifest.StdinName] != nil && slices.Contains(paths, "-") {
+		return nil, errors.New(`standard input ("-") can stand for only one of the inputs`)
+	}
+	files, err := r.finder.Find(paths...)
+	r.quote(files)
+	return files, err
+}
+
+// quote makes findings in these files show their source line. Files on disk need no such call.
+func (r *checkRun) quote(files []*manifest.File) {
+	for _, file := range files {
+		r.files[file.Name] = file
+	}
+}
+
+func (r *checkRun) source(name string) ([]byte, error) {
+	if file, ok := r.files[name]; ok {
+		return file.Text()
+	}
+	return os.ReadFile(name)
+}
+
+// finish prints the findings that the configuration does not accept, and returns the error that RunE should.
+// rep.Rules are the rules that ran. trouble, which may be nil, is what kept the command from its whole job.
+func (r *checkRun) finish(rep report.Report, trouble error) error {
+	r.progress.clear()
+	if trouble == nil && rep.Checked == 0 && len(rep.Findings) == 0 && !r.flags.allowEmpty {
+		trouble = fmt.Errorf("nothing to check: found no %s (--allow-empty makes this a success)", rep.Noun)
+	}
+	ran := rep.Rules
+	if trouble != nil {
+		// An entry may well be for what could not be read.
+		ran, rep.Failures = nil, strings.Split(trouble.Error(), "\n")
+	}
+	rep.Findings = r.config.Filter(rep.Findings, ran)
+	rep.Rules = slices.Concat(rep.Rules, config.Rules)
+	if trouble != nil && r.format == report.Text && rep.Checked == 0 && len(rep.Findings) == 0 {
+		return trouble
+	}
+	out := r.cmd.OutOrStdout()
+	opts := report.Options{Format: r.format, Color: report.WantsColor(out), Source: r.source, Root: repositoryRoot(), ToolVersion: version.Namesake()}
+	if err := errors.Join(trouble, report.Write(out, rep, opts)); err != nil {
+		return err
+	}
+	fails := func(f check.Finding) bool {
+		return f.Severity == check.Error || r.flags.strict && f.Severity == check.Warning
+	}
+	if slices.ContainsFunc(rep.Findings, fails) {
+		return errFindings
+	}
+	return nil
+}
+
+// repositoryRoot returns the top of the git work tree around the working directory, or "".
+func repositoryRoot() string {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
