@@ -4,7 +4,9 @@ import (
 	"go/ast"
 	"slices"
 	"strconv"
+	"strings"
 
+	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 )
@@ -78,7 +80,14 @@ func importsMetaAs(file *ast.File, name string) bool {
 // groupVersion has a registry of its own, because the run's lacks these markers unless crd is part of it.
 func groupVersion(pkg *loader.Package) (group, version string, skip bool) {
 	collector := &ctmarkers.Collector{Registry: packageMarkers}
-	values, _ := ctmarkers.PackageMarkers(collector, pkg) // a malformed one is for the crd generator to report
+	// The collector visits every node of the files that it is given.
+	files := slices.DeleteFunc(slices.Clone(pkg.Syntax), func(file *ast.File) bool {
+		return !fileHas(file, func(c *ast.Comment) bool {
+			return strings.Contains(c.Text, "+groupName") || strings.Contains(c.Text, "+versionName") || strings.Contains(c.Text, "+kubebuilder:skip")
+		})
+	})
+	few := &loader.Package{Package: &packages.Package{Syntax: files}}
+	values, _ := ctmarkers.PackageMarkers(collector, few) // a malformed one is for the crd generator to report
 	if group, ok := values.Get("groupName").(string); ok {
 		if version, ok = values.Get("versionName").(string); !ok {
 			version = pkg.Name

@@ -25,9 +25,11 @@ func HasMarkers(pkg *loader.Package) bool { return hasComment(pkg, isOurs) }
 
 func hasComment(pkg *loader.Package, matches func(*ast.Comment) bool) bool {
 	pkg.NeedSyntax()
-	return slices.ContainsFunc(pkg.Syntax, func(file *ast.File) bool {
-		return slices.ContainsFunc(file.Comments, func(g *ast.CommentGroup) bool { return slices.ContainsFunc(g.List, matches) })
-	})
+	return slices.ContainsFunc(pkg.Syntax, func(file *ast.File) bool { return fileHas(file, matches) })
+}
+
+func fileHas(file *ast.File, matches func(*ast.Comment) bool) bool {
+	return slices.ContainsFunc(file.Comments, func(g *ast.CommentGroup) bool { return slices.ContainsFunc(g.List, matches) })
 }
 
 // source is the comments of one package, by what they describe.

@@ -5,9 +5,12 @@
 package goload
 
 import (
+	"cmp"
 	"errors"
 	"go/token"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,7 +64,7 @@ func Load(options Options, paths ...string) (*Program, error) {
 		}
 	}
 	// Imports fills a cache that has no lock, so this walk has to come before the parallel work.
-	Visit(p.Roots, func(pkg *loader.Package) { pkg.Fset = p.fset })
+	visit(p.Roots, maps.Values, func(pkg *loader.Package) { pkg.Fset = p.fset })
 	Each(p.Roots, func(_ int, pkg *loader.Package) { p.parse(pkg, true) })
 	return p, nil
 }
@@ -87,15 +90,18 @@ func Each(pkgs []*loader.Package, do func(i int, pkg *loader.Package)) {
 // roots and their imports, each thing once, or nil. As in controller-gen, type errors do not count:
 // only a part of the program is type-checked, so there are always some.
 func Errors(roots []*loader.Package) error {
-	var errs []error
-	seen := map[packages.Error]bool{}
-	Visit(roots, func(pkg *loader.Package) {
-		for _, err := range pkg.Errors {
-			if err.Kind != packages.TypeError && !seen[err] {
-				seen[err] = true
-				errs = append(errs, err)
-			}
-		}
+	var found []packages.Error
+	visit(roots, maps.Values, func(pkg *loader.Package) { found = append(found, pkg.Errors...) })
+	found = slices.DeleteFunc(found, func(e packages.Error) bool { return e.Kind == packages.TypeError })
+	slices.SortFunc(found, func(a, b packages.Error) int {
+		fileA, restA, _ := strings.Cut(a.Pos, ".go:")
+		fileB, restB, _ := strings.Cut(b.Pos, ".go:")
+		digitsA, digitsB := strings.Index(restA, ":"), strings.Index(restB, ":")
+		return cmp.Or(cmp.Compare(fileA, fileB), digitsA-digitsB, cmp.Compare(restA, restB), cmp.Compare(a.Msg, b.Msg))
 	})
+	var errs []error
+	for _, err := range slices.Compact(found) {
+		errs = append(errs, err)
+	}
 	return errors.Join(errs...)
 }

@@ -2,6 +2,7 @@ package goload
 
 import (
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -51,7 +52,7 @@ func (p *Program) listByModule(paths []string) []*loader.Package {
 		if errs[i] != nil || Errors(listed[i]) != nil {
 			return nil
 		}
-		Visit(listed[i], func(pkg *loader.Package) { p.listedFrom[pkg] = module })
+		visit(listed[i], maps.Values, func(pkg *loader.Package) { p.listedFrom[pkg] = module })
 	}
 
 	var roots []*loader.Package
@@ -71,10 +72,9 @@ func (p *Program) listByModule(paths []string) []*loader.Package {
 	}
 	// A root that another module imports has to be one package, or its types would be two.
 	for pkg := range p.listedFrom {
-		imports := pkg.Imports()
-		for path := range imports {
+		for path := range pkg.Imports() {
 			if root := byID[path]; root != nil {
-				imports[path] = root
+				pkg.Imports()[path] = root
 			}
 		}
 	}
@@ -140,7 +140,7 @@ func (t subtree) pick(listed []*loader.Package) []*loader.Package {
 	}
 	slices.SortFunc(inside, func(a, b *loader.Package) int { return slices.Compare(elements(a.Dir), elements(b.Dir)) })
 	var ordered []*loader.Package
-	Visit(inside, func(pkg *loader.Package) {
+	visit(inside, byPath, func(pkg *loader.Package) {
 		if slices.Contains(inside, pkg) {
 			ordered = append(ordered, pkg)
 		}
@@ -160,22 +160,27 @@ func (t subtree) contains(dir string) bool {
 
 func elements(path string) []string { return strings.Split(path, string(filepath.Separator)) }
 
-// Visit calls do once for each of the roots and of all that they import, imports first.
-func Visit(roots []*loader.Package, do func(*loader.Package)) {
+type imports = map[string]*loader.Package
+
+// visit calls do once for each of the roots and of all that they import, imports first.
+func visit(roots []*loader.Package, order func(imports) iter.Seq[*loader.Package], do func(*loader.Package)) {
 	seen := map[*loader.Package]bool{}
-	var visit func(*loader.Package)
-	visit = func(pkg *loader.Package) {
+	var enter func(*loader.Package)
+	enter = func(pkg *loader.Package) {
 		if seen[pkg] {
 			return
 		}
 		seen[pkg] = true
-		imports := pkg.Imports()
-		for _, path := range slices.Sorted(maps.Keys(imports)) {
-			visit(imports[path])
+		for imported := range order(pkg.Imports()) {
+			enter(imported)
 		}
 		do(pkg)
 	}
 	for _, root := range roots {
-		visit(root)
+		enter(root)
 	}
+}
+
+func byPath(all imports) iter.Seq[*loader.Package] {
+	return slices.Values(slices.SortedFunc(maps.Values(all), func(a, b *loader.Package) int { return strings.Compare(a.PkgPath, b.PkgPath) }))
 }
