@@ -12,13 +12,16 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/namesake/namesake/internal/gencli"
 )
 
 var update = flag.Bool("update", false, "rewrite expected output in scripts, the examples of rules, and docs/rules.md")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"namesake": func() { os.Exit(Main()) },
+		"namesake":     func() { os.Exit(Main()) },
+		"namesake-gen": func() { os.Exit(gencli.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 	})
 }
 

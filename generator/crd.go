@@ -1,0 +1,175 @@
+package generator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/gocrd"
+	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/version"
+	"github.com/namesake/namesake/internal/yamltext"
+	"github.com/namesake/namesake/markers"
+)
+
+// CRD writes CustomResourceDefinitions with the constraints that their declared names need, and
+// then checks the names of each group's CRDs against each other.
+type CRD struct {
+	// These are the options of crd.Generator. Embedding it would hide them from the command line.
+	IgnoreUnexportedFields                              *bool    `marker:",optional"`
+	AllowDangerousTypes                                 *bool    `marker:",optional"`
+	MaxDescLen                                          *int     `marker:",optional"`
+	CRDVersions                                         []string `marker:"crdVersions,optional"`
+	GenerateEmbeddedObjectMeta                          *bool    `marker:",optional"`
+	HeaderFile                                          string   `marker:",optional"`
+	Year                                                string   `marker:",optional"`
+	DeprecatedV1beta1CompatibilityPreserveUnknownFields *bool    `marker:",optional"`
+	OmitToolVersion                                     *bool    `marker:",optional"`
+
+	// KubeVersion, as 1.NN, is the oldest cluster that the output must work on.
+	KubeVersion string `marker:",optional"`
+	// NameSchema puts the limits of metadata.name in the schema, instead of in CEL rules.
+	NameSchema *bool `marker:",optional"`
+}
+
+// Help implements genall.HasHelp.
+func (CRD) Help() *ctmarkers.DefinitionHelp {
+	help := crd.Generator{}.Help()
+	help.Details += "\nNames that +namesake: markers declare become constraints, and a conflict between the names of a group's CRDs is an error."
+	help.FieldHelp["KubeVersion"] = ctmarkers.DetailedHelp{
+		Summary: "is the oldest cluster, as 1.NN, on which the name constraints must work.",
+		Details: "The default is defaults.kubeVersion of " + config.FileName + ", or else 1.30, which is also the minimum.",
+	}
+	help.FieldHelp["NameSchema"] = ctmarkers.DetailedHelp{
+		Summary: "puts the limits of metadata.name in the schema, instead of in CEL rules.",
+		Details: "Editors can then show them, but kubeconform refuses labels on a resource whose schema declares the name.",
+	}
+	return help
+}
+
+// CheckFilter implements genall.NeedsTypeChecking.
+func (CRD) CheckFilter() loader.NodeFilter { return crd.Generator{}.CheckFilter() }
+
+// RegisterMarkers implements genall.Generator.
+func (CRD) RegisterMarkers(into *ctmarkers.Registry) error {
+	return errors.Join(crd.Generator{}.RegisterMarkers(into), markers.Register(into))
+}
+
+// Generate implements genall.Generator. A conflict of names does not keep it from writing.
+func (g CRD) Generate(ctx *genall.GenerationContext) error {
+	if i := slices.IndexFunc(g.CRDVersions, func(v string) bool { return v != "v1" }); i >= 0 {
+		return fmt.Errorf("apiVersion %q is not supported", apiextensionsv1.GroupName+"/"+g.CRDVersions[i])
+	}
+	if _, err := amend.Options(g.KubeVersion, false); err != nil {
+		return fmt.Errorf("crd:kubeVersion: %w", err)
+	}
+	cfg, err := config.Find(".")
+	if err != nil {
+		return err
+	}
+	set, err := gocrd.Build(&crd.Parser{
+		Collector:                  ctx.Collector,
+		Checker:                    ctx.Checker,
+		IgnoreUnexportedFields:     ptr.Deref(g.IgnoreUnexportedFields, false),
+		AllowDangerousTypes:        ptr.Deref(g.AllowDangerousTypes, false),
+		GenerateEmbeddedObjectMeta: ptr.Deref(g.GenerateEmbeddedObjectMeta, false),
+	}, ctx.Roots, g.MaxDescLen)
+	switch {
+	case errors.Is(err, gocrd.ErrPackages):
+		// The packages' errors are for the program to print, as with every generator.
+		return nil
+	case err != nil:
+		return err
+	case check.HasErrors(set.Findings) || len(set.CRDs) == 0:
+		return deliver(ctx, set.Findings)
+	}
+
+	solved, err := g.solve(set, cfg)
+	if err != nil {
+		return err
+	}
+	findings := slices.Concat(set.Findings, solved.Findings)
+	if check.HasErrors(findings) {
+		// These cannot be accepted in the configuration: there is nothing right to write.
+		return deliver(ctx, findings)
+	}
+	if err := g.write(ctx, set, solved); err != nil {
+		return err
+	}
+	return deliver(ctx, cfg.Filter(append(findings, checkGroups(set)...), nil))
+}
+
+func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
+	if !slices.ContainsFunc(set.Kinds, func(k collect.Kind) bool { return len(k.Declarations) > 0 }) {
+		return solve.Result{Outputs: make([]solve.Output, len(set.CRDs))}, nil
+	}
+	options, err := amend.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), ptr.Deref(g.NameSchema, false))
+	if err != nil {
+		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
+	}
+	return solve.Solve(amend.Inputs(set.CRDs, set.Kinds), options), nil
+}
+
+func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.Result) error {
+	header, err := readHeader(ctx, g.HeaderFile, g.Year)
+	if err != nil {
+		return err
+	}
+	texts := make([][]byte, len(set.CRDs))
+	var group errgroup.Group
+	for i, def := range set.CRDs {
+		group.Go(func() (err error) {
+			texts[i], err = g.render(*def, solved.Outputs[i])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	var files []file
+	for i, def := range set.CRDs {
+		name, data := def.Spec.Group+"_"+def.Spec.Names.Plural, append([]byte(header+"---\n"), texts[i]...)
+		files = append(files, file{name: name + ".yaml", data: data})
+		if len(g.CRDVersions) > 1 {
+			files = append(files, file{name: name + ".v1.yaml", data: data})
+		}
+	}
+	return writeFiles(ctx, files)
+}
+
+func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved solve.Output) ([]byte, error) {
+	if !ptr.Deref(g.OmitToolVersion, false) {
+		annotations := map[string]string{}
+		maps.Copy(annotations, def.Annotations)
+		annotations["controller-gen.kubebuilder.io/version"] = version.ControllerTools()
+		def.Annotations = annotations
+	}
+	document, err := amend.Document(&def)
+	if err != nil {
+		return nil, err
+	}
+	delete(document, "status")
+	if preserve := g.DeprecatedV1beta1CompatibilityPreserveUnknownFields; preserve != nil {
+		document["spec"].(map[string]any)["preserveUnknownFields"] = *preserve
+	}
+	if solved.Changed {
+		if err := amend.Apply(document, &def, solved.CRD, g.MaxDescLen); err != nil {
+			return nil, err
+		}
+	}
+	return yamltext.Marshal(document)
+}

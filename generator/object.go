@@ -1,0 +1,76 @@
+package generator
+
+import (
+	"cmp"
+	"errors"
+
+	"sigs.k8s.io/controller-tools/pkg/deepcopy"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/markers"
+)
+
+// Object writes deep copy methods, and the Go helpers of packages that ask for them.
+// Its options are those of deepcopy.Generator.
+type Object struct {
+	HeaderFile string `marker:",optional"`
+	Year       string `marker:",optional"`
+}
+
+// Help implements genall.HasHelp.
+func (Object) Help() *ctmarkers.DefinitionHelp {
+	help := deepcopy.Generator{}.Help()
+	help.Details += "\nPackages whose +namesake: markers ask for Go helpers also get zz_generated.names.go."
+	return help
+}
+
+// CheckFilter implements genall.NeedsTypeChecking.
+func (Object) CheckFilter() loader.NodeFilter { return deepcopy.Generator{}.CheckFilter() }
+
+// RegisterMarkers implements genall.Generator.
+func (Object) RegisterMarkers(into *ctmarkers.Registry) error {
+	return errors.Join(deepcopy.Generator{}.RegisterMarkers(into), markers.Register(into))
+}
+
+// Generate implements genall.Generator.
+func (g Object) Generate(ctx *genall.GenerationContext) error {
+	if _, err := readHeader(ctx, g.HeaderFile, g.Year); err != nil {
+		return err
+	}
+	roots := collect.NeedsForObject(ctx.Roots)
+	// Check is not safe for parallel use until it has nothing left to do.
+	for _, root := range roots {
+		ctx.Checker.Check(root)
+	}
+	declared := collect.Collect(ctx.Checker, roots)
+	if check.HasErrors(declared.Findings) {
+		return deliver(ctx, declared.Findings)
+	}
+	files, err := g.deepCopies(ctx, roots)
+	if err != nil || goload.Errors(ctx.Roots) != nil {
+		// The packages' errors are for the program to print, as with every generator.
+		return err
+	}
+	return writeFiles(ctx, files)
+}
+
+// deepCopies runs controller-tools' generator on all packages at once.
+func (g Object) deepCopies(ctx *genall.GenerationContext, roots []*loader.Package) ([]file, error) {
+	outputs := make([]recording, len(roots))
+	errs := make([]error, len(roots))
+	goload.Each(roots, func(i int, root *loader.Package) {
+		one := *ctx
+		one.Roots, one.OutputRule = []*loader.Package{root}, &outputs[i]
+		errs[i] = deepcopy.Generator(g).Generate(&one)
+	})
+	var files []file
+	for _, out := range outputs {
+		files = append(files, out.files...)
+	}
+	return files, cmp.Or(errs...)
+}

@@ -1,0 +1,119 @@
+package gencli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	"sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/generator"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/report"
+)
+
+// run takes the place of genall.Runtime.Run, whose generators write as they go and even after an error.
+func (p *plan) run(tags []string, stdout, stderr io.Writer) error {
+	registry, err := p.markerRegistry()
+	if err != nil {
+		return err
+	}
+	program, err := goload.Load(goload.Options{Tags: append([]string{}, tags...)}, p.paths...)
+	if err != nil {
+		return err
+	}
+	ctx := genall.GenerationContext{
+		Collector: &markers.Collector{Registry: registry},
+		Checker:   &loader.TypeChecker{NodeFilters: p.generators().CheckFilters()},
+		Roots:     program.Roots,
+		InputRule: genall.InputFromFileSystem,
+	}
+
+	var findings []check.Finding
+	var errs []error
+	if goload.Errors(ctx.Roots) == nil {
+		p.prepare(program, ctx)
+		for _, j := range p.jobs {
+			out := &stage{rule: j.output}
+			err := j.run(ctx, out)
+			if err == nil && goload.Errors(ctx.Roots) == nil {
+				err = out.commit(stdout)
+			}
+			findings, errs = append(findings, out.findings...), append(errs, err)
+		}
+	}
+	return conclude(stderr, findings, errors.Join(append(errs, goload.Errors(ctx.Roots))...))
+}
+
+// markerRegistry leaves our own markers out. Package collect reads them, and says more about a
+// faulty one than the shared collector, which would also give up on the whole package.
+func (p *plan) markerRegistry() (*markers.Registry, error) {
+	var all, others markers.Registry
+	if err := p.generators().RegisterMarkers(&all); err != nil {
+		return nil, err
+	}
+	return &others, markers.RegisterAll(&others, slices.DeleteFunc(all.AllDefinitions(), func(def *markers.Definition) bool {
+		return strings.HasPrefix(def.Name, "namesake:")
+	})...)
+}
+
+// prepare does on all cores what the generators would each do on one.
+func (p *plan) prepare(program *goload.Program, ctx genall.GenerationContext) {
+	var needed []*loader.Package
+	for _, j := range p.jobs {
+		switch j.generator.(type) {
+		case generator.CRD:
+			needed = append(needed, collect.Needs(ctx.Roots)...)
+		case generator.Object:
+			needed = append(needed, collect.NeedsForObject(ctx.Roots)...)
+		case genall.NeedsTypeChecking:
+			needed = append(needed, ctx.Roots...)
+		}
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		goload.Each(ctx.Roots, func(_ int, root *loader.Package) {
+			_, _ = ctx.Collector.MarkersInPackage(root) // a failure is not cached, so the generators meet it again
+		})
+	}()
+	program.TypeCheck(ctx.Checker, needed)
+	<-done
+}
+
+func (j job) run(ctx genall.GenerationContext, out *stage) error {
+	ctx.OutputRule = out
+	if _, ok := j.generator.(applyconfiguration.Generator); ok {
+		return applyConfigurations(j.generator, &ctx, out)
+	}
+	return j.generator.Generate(&ctx)
+}
+
+// conclude prints to standard error, because standard output may be carrying the CRDs.
+func conclude(stderr io.Writer, findings []check.Finding, trouble error) error {
+	check.Sort(findings)
+	findings = slices.CompactFunc(findings, func(a, b check.Finding) bool {
+		return a.Position == b.Position && a.Rule == b.Rule && a.Message == b.Message
+	})
+	options := report.Options{Color: report.WantsColor(stderr), Source: os.ReadFile}
+	if err := report.Write(stderr, report.Report{Findings: findings}, options); err != nil {
+		return err
+	}
+	if trouble != nil {
+		if _, err := fmt.Fprintln(stderr, trouble); err != nil {
+			return err
+		}
+	}
+	if trouble != nil || check.HasErrors(findings) {
+		return errFailed
+	}
+	return nil
+}
