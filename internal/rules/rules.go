@@ -13,7 +13,10 @@ import (
 
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/lint"
+	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/patch"
 )
 
 // groups lists each package's rules under the commands that report them, one package to a line.
@@ -22,6 +25,8 @@ var groups = []struct {
 	rules    []check.Rule
 }{
 	{"lint", lint.Rules},
+	{"namesake-gen, explain, patch", append([]check.Rule{collect.InvalidMarker}, solve.Rules...)},
+	{"patch", patch.Rules},
 	{"all commands", config.Rules},
 }
 

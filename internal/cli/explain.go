@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/explain"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/report"
+)
+
+func newExplainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain PACKAGE...",
+		Short: "Where does each limit come from?",
+		Long: "Explain lists, for each kind in Go packages, the limits that its declared names put on its fields,\n" +
+			"each with its arithmetic and its marker. It writes no files.",
+		Example: "  namesake explain ./api/...\n  namesake explain --format json --kube-version 1.36 ./api/v1",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(cmd, errors.New("name a Go package, such as ./api/..."))
+			}
+			return nil
+		},
+	}
+	flags, solving := addCheckFlags(cmd), addSolveFlags(cmd)
+	cobra.CheckErr(cmd.Flags().MarkHidden("exclude"))
+	cmd.Flags().Lookup("format").Usage = "print in this `FORMAT`: text or json; github, sarif and markdown have the findings only"
+
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if flags.exclude != nil {
+			return usageError(cmd, errors.New("--exclude is for files; name fewer packages instead"))
+		}
+		run, err := flags.start(cmd)
+		if err != nil {
+			return err
+		}
+		if run.format != report.JSON && !cmd.Flags().Changed("format") {
+			// A default that is meant for CI would hide all that this command is for.
+			run.format = report.Text
+		}
+		options, err := solving.options()
+		if err != nil {
+			return err
+		}
+		result, err := explain.Packages(goload.Options{Tags: solving.tags}, paths, options)
+		if err != nil {
+			return err
+		}
+		if check.HasErrors(result.Findings) {
+			// They stop the generator, whatever is accepted.
+			run.config.Accept = nil
+		} else if len(result.Kinds) == 0 && !flags.allowEmpty {
+			return errors.New(`nothing to explain: the packages declare no names ("namesake scan" proposes some; --allow-empty makes this a success)`)
+		}
+		flags.allowEmpty = true
+		if err := printExplanation(run, result); err != nil {
+			return err
+		}
+		return run.finish(report.Report{Checked: result.Checked, Findings: result.Findings}, nil)
+	}
+	return cmd
+}
+
+func printExplanation(run *checkRun, result *explain.Result) error {
+	out := run.cmd.OutOrStdout()
+	switch run.format {
+	case report.JSON:
+		// The findings are part of this one object, so finish is left with the exit code.
+		run.cmd.SetOut(io.Discard)
+		whole := *result
+		whole.Findings = append([]check.Finding{}, run.config.Filter(result.Findings, nil)...)
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(whole)
+	case report.Text:
+		err := result.WriteText(out)
+		if err == nil && len(result.Kinds) > 0 && len(run.config.Filter(result.Findings, nil)) > 0 {
+			_, err = fmt.Fprintln(out)
+		}
+		return err
+	}
+	return nil
+}

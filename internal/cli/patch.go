@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/atomicfile"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/namesfile"
+	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/patch"
+	"github.com/namesake/namesake/internal/report"
+)
+
+// solveFlags are the crd generator's options, for the commands that run its solver.
+type solveFlags struct {
+	kubeVersion string
+	nameSchema  bool
+	tags        []string
+}
+
+func addSolveFlags(cmd *cobra.Command) *solveFlags {
+	f := &solveFlags{}
+	flags := cmd.Flags()
+	flags.StringVar(&f.kubeVersion, "kube-version", kube.Baseline.String(), "the oldest `VERSION` of Kubernetes that the constraints must work on")
+	flags.BoolVar(&f.nameSchema, "name-schema", false, "put the limits of metadata.name in the schema, instead of in CEL rules")
+	flags.StringSliceVar(&f.tags, "load-build-tags", []string{goload.DefaultTag}, "load Go packages with these build `TAGS`")
+	return f
+}
+
+func (f *solveFlags) options() (solve.Options, error) {
+	options, err := amend.Options(f.kubeVersion, f.nameSchema)
+	if err != nil {
+		err = fmt.Errorf("--kube-version: %w", err)
+	}
+	return options, err
+}
+
+type patchFlags struct {
+	*checkFlags
+	*solveFlags
+	from, names  []string
+	write, check bool
+	maxDescLen   int
+}
+
+func newPatchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "patch (--from PACKAGE | --names FILE) [--write | --check] PATH...",
+		Short: "Add name constraints to CRDs from any generator, or from none",
+		Long: "Patch gives existing CRDs the constraints that namesake-gen would, from Go markers or from a names file.\n" +
+			"It can run again on its own output: constraints whose declaration changed or went are replaced or removed.\n" +
+			"Comments and layout stay. It prints the files that hold CRDs, unless --write or --check is given.\n\n" +
+			`A PATH is a YAML or JSON file, a directory, or "-" for standard input.`,
+		Example: "  namesake patch --from ./api/... --write config/crd/bases\n" +
+			"  namesake patch --names names.yaml --check crds\n" +
+			"  cargo run --bin crdgen | namesake patch --names names.yaml - > crds.yaml",
+		Args:                  needPaths,
+		ValidArgsFunction:     completeManifests,
+		DisableFlagsInUseLine: true,
+	}
+	f := &patchFlags{checkFlags: addCheckFlags(cmd), solveFlags: addSolveFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.from, "from", nil, "take the declarations from the markers in `PACKAGE`, such as ./api/...; may repeat")
+	flags.StringArrayVar(&f.names, "names", nil, "take the declarations from the names `FILE`; may repeat")
+	flags.BoolVar(&f.write, "write", false, "replace the files, all of them or none")
+	flags.BoolVar(&f.check, "check", false, "change nothing, and exit 1 if --write would")
+	flags.IntVar(&f.maxDescLen, "max-desc-len", 0, "add no sentence that takes a description past `N` bytes, like crd:maxDescLen")
+	cmd.RunE = f.run
+	return cmd
+}
+
+func (f *patchFlags) checkUsage(paths []string) error {
+	switch {
+	case (f.from == nil) == (f.names == nil):
+		return errors.New("give either --from or --names")
+	case f.write && f.check:
+		return errors.New("give --write or --check, not both")
+	case f.write && slices.Contains(paths, "-"):
+		return errors.New("--write cannot replace standard input; leave it out to print the result")
+	}
+	return nil
+}
+
+func (f *patchFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.checkUsage(paths); err != nil {
+		return usageError(cmd, err)
+	}
+	run, err := f.start(cmd)
+	if err != nil {
+		return err
+	}
+	stdout := cmd.OutOrStdout()
+	if !f.write && !f.check {
+		// Standard output is for the CRDs.
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+	result, err := f.patch(run, paths)
+	rep := report.Report{Checked: result.Checked, Noun: "CRD", Findings: result.Findings, Rules: patch.Rules}
+	if result.Checked > 0 && !f.check {
+		rep.Noun = ""
+	}
+	switch {
+	case check.HasErrors(result.Findings):
+		// Nothing was patched, and accepting the cause must not make that a success.
+		run.config.Accept = nil
+	case err != nil:
+	case f.check:
+		rep.Findings = append(rep.Findings, result.Stale...)
+	case f.write:
+		err = writePatched(cmd, result.Files)
+	default:
+		err = patch.Print(stdout, result.Files)
+	}
+	return run.finish(rep, err)
+}
+
+// patch always returns a result, if only an empty one.
+func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error) {
+	var options patch.Options
+	var err error
+	if options.Options, err = f.options(); err != nil {
+		return &patch.Result{}, err
+	}
+	if run.cmd.Flags().Changed("max-desc-len") {
+		options.MaxDescLen = &f.maxDescLen
+	}
+	source, findings, err := f.source(run)
+	if err != nil || check.HasErrors(findings) {
+		return &patch.Result{Findings: findings}, err
+	}
+	files, err := run.find(paths...)
+	if err != nil {
+		return &patch.Result{}, err
+	}
+	result, err := patch.Files(files, source, options)
+	result.Findings = append(result.Findings, findings...)
+	return result, err
+}
+
+func (f *patchFlags) source(run *checkRun) (patch.Source, []check.Finding, error) {
+	if f.from != nil {
+		declared, err := collect.Load(goload.Options{Tags: f.tags}, f.from...)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(declared.Kinds) == 0 && len(declared.Findings) == 0 {
+			return nil, nil, errors.New("--from: the packages hold no kind, which is a type that embeds metav1.TypeMeta and metav1.ObjectMeta")
+		}
+		return patch.FromGo(declared.Kinds), declared.Findings, nil
+	}
+	files, err := run.find(f.names...)
+	if err == nil && len(files) == 0 {
+		err = errors.New("--names: found no file")
+	}
+	var kinds []namesfile.Kind
+	var findings []check.Finding
+	for _, file := range files {
+		more, faults, readErr := namesfile.Read(file)
+		kinds, findings, err = append(kinds, more...), append(findings, faults...), errors.Join(err, readErr)
+	}
+	return patch.FromNames(kinds), findings, err
+}
+
+func writePatched(cmd *cobra.Command, files []patch.File) error {
+	var changed []atomicfile.File
+	for _, file := range files {
+		if file.Patched == nil {
+			continue
+		}
+		data, err := file.Stored()
+		if err != nil {
+			return err
+		}
+		changed = append(changed, atomicfile.File{Path: file.Name, Data: data})
+	}
+	if err := atomicfile.WriteAll(changed); err != nil {
+		return err
+	}
+	for _, file := range changed {
+		cmd.PrintErrln("patched", report.Printable(file.Path))
+	}
+	return nil
+}

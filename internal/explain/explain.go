@@ -1,0 +1,119 @@
+// Package explain says where each limit of a project's CRDs comes from.
+//
+// It sets out the solver's arithmetic. It must not do any of its own.
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/gocrd"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/report"
+)
+
+// Result is the explanation of some packages. Its JSON field names are a contract with scripts.
+type Result struct {
+	// Checked counts the CRDs, with declarations or without.
+	Checked  int             `json:"checked"`
+	Kinds    []Kind          `json:"kinds"`
+	Findings []check.Finding `json:"findings"`
+}
+
+// Kind is the limits of one version of a kind.
+type Kind struct {
+	CRD   string `json:"crd"`
+	Group string `json:"group"`
+	Kind  string `json:"kind"`
+	solve.VersionLimits
+}
+
+// Packages explains the kinds of the packages that paths name. The error is for packages that do not load.
+func Packages(load goload.Options, paths []string, options solve.Options) (*Result, error) {
+	program, checker, err := collect.Open(load, paths...)
+	if err != nil {
+		return nil, err
+	}
+	registry := &markers.Registry{}
+	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
+		return nil, err
+	}
+	// The project's own options are in its Makefile. These accept whatever any of those would.
+	set, err := gocrd.Build(&crd.Parser{
+		Collector: &markers.Collector{Registry: registry}, Checker: checker,
+		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
+	}, program.Roots, nil)
+	if errors.Is(err, gocrd.ErrPackages) {
+		err = goload.Errors(program.Roots)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	result := &Result{Checked: len(set.CRDs), Kinds: []Kind{}, Findings: set.Findings}
+	if check.HasErrors(result.Findings) {
+		return result, nil
+	}
+	solved := solve.Solve(amend.Inputs(set.CRDs, set.Kinds), options)
+	result.Findings = slices.Concat(result.Findings, solved.Findings)
+	for i, out := range solved.Outputs {
+		def := set.CRDs[i]
+		for _, limits := range out.Versions {
+			if len(limits.Limits) > 0 {
+				result.Kinds = append(result.Kinds, Kind{def.Name, def.Spec.Group, def.Spec.Names.Kind, limits})
+			}
+		}
+	}
+	return result, nil
+}
+
+// WriteText prints the limits, and leaves the findings to the caller.
+func (r *Result) WriteText(w io.Writer) error {
+	var out strings.Builder
+	for i, k := range r.Kinds {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintf(&out, "%s (%s/%s)\n", k.Kind, k.Group, k.Version)
+		for _, limit := range k.Limits {
+			if err := writeLimit(&out, limit); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func writeLimit(out *strings.Builder, limit solve.Limit) error {
+	field := limit.Field
+	if field == "" {
+		field = "(no field)"
+	}
+	out.WriteString(strings.TrimRight(report.Printable("  "+field+"   "+limit.Summary), " ") + "\n")
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	for _, reason := range limit.Reasons {
+		cells := []string{strings.Join(reason.Targets, ", "), reason.Short, reason.Arithmetic, check.Position{File: reason.File, Line: reason.Line}.String()}
+		if reason.When != "" {
+			cells = append(cells, "while "+reason.When)
+		}
+		for i, cell := range cells {
+			cells[i] = report.Printable(strings.Join(strings.Fields(cell), " "))
+		}
+		if _, err := fmt.Fprintf(table, "    %s\n", strings.Join(cells, "\t")); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,212 @@
+// Package patch brings the name constraints of existing CRD files in line with declarations.
+//
+// It takes out what the ledger says was added before, solves afresh, and edits the text where the
+// result differs. It returns the new text, and must not know whether that is printed or stored.
+package patch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/ledger"
+	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/yamltext"
+)
+
+// Options are those that the crd generator takes too.
+type Options struct {
+	solve.Options
+	// MaxDescLen is nil where it is not given.
+	MaxDescLen *int
+}
+
+// Result is the outcome of a run. If Findings holds an error, it has neither Files nor Stale.
+type Result struct {
+	// Checked counts the CRDs.
+	Checked int
+	// Files are those that hold a CRD, in the order given.
+	Files    []File
+	Findings []check.Finding
+	// Stale has a finding for each CRD that was changed.
+	Stale []check.Finding
+}
+
+// crd is one copy of a CRD. Its Def and Digest are those of the CRD without our constraints.
+type crd struct {
+	*manifest.CRD
+	stored []byte
+	// document is what the file should hold. It is nil for a CRD that is left alone.
+	document ledger.Object
+	findings []check.Finding
+}
+
+// Files patches the CRDs in files. The error is for files that cannot be read or edited.
+func Files(files []*manifest.File, source Source, options Options) (*Result, error) {
+	declared := source.declared()
+	copies, err := manifest.Map(files, nil, func(d *manifest.Document) (*crd, bool, error) {
+		if !d.IsCRD() {
+			return nil, false, nil
+		}
+		c, err := read(d, source, declared)
+		return c, err == nil, err
+	})
+	crds, copyErr := manifest.Distinct(copies, func(c *crd) manifest.Copy {
+		return manifest.Copy{Origin: c.Origin, Name: c.Def.Name, Digest: c.Digest}
+	})
+	if err := errors.Join(err, copyErr); err != nil || len(crds) == 0 {
+		return &Result{}, err
+	}
+
+	result := &Result{Checked: len(crds), Findings: unmatched(declared, crds)}
+	inputs := make([]solve.Input, len(crds))
+	for i, c := range crds {
+		inputs[i] = c.input(source)
+	}
+	for _, c := range copies {
+		result.Findings = append(result.Findings, c.findings...)
+	}
+	if check.HasErrors(result.Findings) {
+		return result, nil
+	}
+	solved := solve.Solve(inputs, options.Options)
+	if result.Findings = append(result.Findings, solved.Findings...); check.HasErrors(result.Findings) {
+		return result, nil
+	}
+
+	outputs := map[[sha256.Size]byte]solve.Output{}
+	for i, c := range crds {
+		outputs[c.Digest] = solved.Outputs[i]
+	}
+	for _, c := range copies {
+		if err := c.amend(outputs[c.Digest], options.MaxDescLen); err != nil {
+			return result, err
+		}
+		if c.document != nil {
+			f := Stale.At(c.Position(".metadata.name"), fmt.Sprintf("the name constraints of %s are out of date", c.Def.Name),
+				"Run this command with --write instead of --check.")
+			f.CRD = c.Def.Name
+			result.Stale = append(result.Stale, f)
+		}
+	}
+	result.Files, err = rewrite(copies)
+	return result, err
+}
+
+func read(d *manifest.Document, source Source, declared map[schema.GroupKind]check.Position) (*crd, error) {
+	written, err := d.CRD()
+	if err != nil {
+		return nil, err
+	}
+	c := &crd{CRD: written}
+	kind := amend.KindOf(c.Def)
+	_, hasDeclarations := declared[kind]
+	_, hasLedger := c.Def.Annotations[ledger.Annotation]
+	ledgerPath := ".metadata.annotations[" + ledger.Annotation + "]"
+	switch {
+	case !hasDeclarations && !hasLedger:
+		return c, nil
+	case !source.speaksFor(kind):
+		c.warn(Unmatched, d.KeyPosition(ledgerPath), fmt.Sprintf("%s was patched before, but its kind is not in the Go packages", c.Def.Name),
+			"Its constraints stay, since there is no telling whether they are still declared. Add its package to --from.")
+		return c, nil
+	}
+
+	c.stored = d.JSON
+	if c.document, err = yamltext.Decode(d.JSON); err != nil {
+		return nil, err
+	}
+	doubts, err := ledger.Undo(c.document)
+	if err != nil {
+		return nil, &manifest.Error{Position: d.KeyPosition(ledgerPath), Err: fmt.Errorf(
+			"cannot tell which constraints of %s are Namesake's, because the annotation %s cannot be read: %w; "+
+				"restore it, or remove it together with the constraints that it lists", c.Def.Name, ledger.Annotation, err)}
+	}
+	for _, doubt := range doubts {
+		c.doubt(doubt)
+	}
+	undone := *d
+	if undone.JSON, err = json.Marshal(c.document); err != nil {
+		return nil, err
+	}
+	c.CRD, err = undone.CRD()
+	return c, err
+}
+
+func (c *crd) warn(rule check.Rule, pos check.Position, message, help string) *check.Finding {
+	f := rule.At(pos, message, help)
+	f.CRD = c.Def.Name
+	c.findings = append(c.findings, f)
+	return &c.findings[len(c.findings)-1]
+}
+
+func (c *crd) doubt(d ledger.Doubt) {
+	field := d.Field
+	if field == "." {
+		field = "the root"
+	}
+	message := fmt.Sprintf("what Namesake put in %s of %s (%s) has been edited", d.Keyword, field, d.Version)
+	help := "There is no telling it from your own work now, so it stays, whatever becomes of the declaration."
+	if d.Keyword == "" {
+		message = fmt.Sprintf("%s of %s, which Namesake had constrained, is gone", field, d.Version)
+		help = "If it was renamed or moved, the old constraints went with it and now count as yours: remove them by hand."
+	}
+	f := c.warn(Edited, c.KeyPosition(d.Path), message, help)
+	f.Version, f.Path = d.Version, d.Path
+}
+
+func (c *crd) input(source Source) solve.Input {
+	if c.document == nil {
+		return solve.Input{CRD: c.Def}
+	}
+	versions, findings := source.versions(c.Def)
+	c.findings = append(c.findings, findings...)
+	for i, version := range c.Def.Spec.Versions {
+		if v := versions[version.Name]; v.Position.File == "" && len(v.Declarations) == 0 {
+			v.Position = c.Position(fmt.Sprintf(".spec.versions[%d].name", i))
+			versions[version.Name] = v
+		}
+	}
+	return solve.Input{CRD: c.Def, Versions: versions}
+}
+
+// amend leaves document nil unless it then differs from what is stored.
+func (c *crd) amend(solved solve.Output, maxDescLen *int) error {
+	if c.document == nil {
+		return nil
+	}
+	if solved.Changed {
+		if maxDescLen == nil && generatedWithoutDescriptions(c.Def) {
+			maxDescLen = new(0)
+		}
+		if err := amend.Apply(c.document, c.Def, solved.CRD, maxDescLen); err != nil {
+			return err
+		}
+	}
+	stored, err := yamltext.Decode(c.stored)
+	if reflect.DeepEqual(stored, c.document) {
+		c.document = nil
+	}
+	return err
+}
+
+// generatedWithoutDescriptions recognises crd:maxDescLen=0, without which controller-gen always describes apiVersion.
+func generatedWithoutDescriptions(def *apiextensionsv1.CustomResourceDefinition) bool {
+	_, generated := def.Annotations["controller-gen.kubebuilder.io/version"]
+	for _, v := range def.Spec.Versions {
+		if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+			return false
+		}
+		apiVersion, ok := v.Schema.OpenAPIV3Schema.Properties["apiVersion"]
+		generated = generated && ok && apiVersion.Description == ""
+	}
+	return generated
+}
