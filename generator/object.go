@@ -16,16 +16,23 @@ import (
 )
 
 // Object writes deep copy methods, and the Go helpers of packages that ask for them.
-// Its options are those of deepcopy.Generator.
 type Object struct {
+	// These are the options of deepcopy.Generator.
 	HeaderFile string `marker:",optional"`
 	Year       string `marker:",optional"`
+
+	// KubeVersion, as 1.NN, is the oldest cluster that the helpers' names must suit. Give CRD the same.
+	KubeVersion string `marker:",optional"`
 }
 
 // Help implements genall.HasHelp.
 func (Object) Help() *ctmarkers.DefinitionHelp {
 	help := deepcopy.Generator{}.Help()
 	help.Details += "\nPackages whose +namesake: markers ask for Go helpers also get zz_generated.names.go."
+	help.FieldHelp["KubeVersion"] = ctmarkers.DetailedHelp{
+		Summary: "is the oldest cluster, as 1.NN, that the names from Go helpers must suit.",
+		Details: "Give it the value of crd:kubeVersion, whose default it shares.",
+	}
 	return help
 }
 
@@ -56,7 +63,7 @@ func (g Object) Generate(ctx *genall.GenerationContext) error {
 		// The packages' errors are for the program to print, as with every generator.
 		return err
 	}
-	return writeFiles(ctx, files)
+	return g.writeWithHelpers(ctx, declared, files)
 }
 
 // deepCopies runs controller-tools' generator on all packages at once.
@@ -66,7 +73,7 @@ func (g Object) deepCopies(ctx *genall.GenerationContext, roots []*loader.Packag
 	goload.Each(roots, func(i int, root *loader.Package) {
 		one := *ctx
 		one.Roots, one.OutputRule = []*loader.Package{root}, &outputs[i]
-		errs[i] = deepcopy.Generator(g).Generate(&one)
+		errs[i] = deepcopy.Generator{HeaderFile: g.HeaderFile, Year: g.Year}.Generate(&one)
 	})
 	var files []file
 	for _, out := range outputs {

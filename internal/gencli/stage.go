@@ -42,6 +42,14 @@ func (s *stage) Report(findings []check.Finding) {
 	s.findings = append(s.findings, findings...)
 }
 
+// Remove deletes a file that a generator no longer writes, together with the writing of its others.
+func (s *stage) Remove(path string) {
+	s.files = append(s.files, atomicfile.File{Path: path, Remove: true})
+}
+
+// Unwrap returns the rule that says where the output goes.
+func (s *stage) Unwrap() genall.OutputRule { return s.rule }
+
 // path returns the file that the rule would create, or "" for a rule that creates none.
 func (s *stage) path(pkg *loader.Package, name string) (string, error) {
 	switch rule := s.rule.(type) {

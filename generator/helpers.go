@@ -1,0 +1,160 @@
+package generator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/types"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/collect"
+	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/helpers"
+	"github.com/namesake/namesake/internal/naming"
+)
+
+// remover is an output rule that stands for another, and deletes files only if the run succeeds, as that of namesake-gen does.
+type remover interface {
+	Unwrap() genall.OutputRule
+	Remove(path string)
+}
+
+// writeWithHelpers writes files and the packages' helpers, and removes the helpers that no marker asks for any more.
+func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *collect.Result, files []file) error {
+	if _, err := amend.Options(g.KubeVersion, false); err != nil {
+		return fmt.Errorf("object:kubeVersion: %w", err)
+	}
+	wanted := wantedHelpers(declared)
+	options, findings, err := g.helperOptions(ctx, wanted)
+	if err != nil || goload.Errors(ctx.Roots) != nil {
+		return err
+	}
+	if check.HasErrors(findings) {
+		return deliver(ctx, findings)
+	}
+
+	var stale []string
+	for _, root := range ctx.Roots {
+		path, generated, err := existingHelpers(ctx.OutputRule, root)
+		switch {
+		case err != nil:
+			return err
+		case wanted[root] == nil:
+			if generated {
+				stale = append(stale, path)
+			}
+			continue
+		case path != "" && !generated:
+			return fmt.Errorf("%s was not written by namesake-gen, so it is not replaced: rename or remove it", path)
+		}
+		data, faults, err := helpers.Generate(*wanted[root], options)
+		if err != nil {
+			return err
+		}
+		findings, files = append(findings, faults...), append(files, file{root, helpers.FileName, data})
+	}
+	if check.HasErrors(findings) {
+		return deliver(ctx, findings)
+	}
+	if err := writeFiles(ctx, files); err != nil {
+		return err
+	}
+	for _, path := range stale {
+		if out, ok := ctx.OutputRule.(remover); ok {
+			out.Remove(path)
+		} else if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wantedHelpers returns what each package asks for. One that asks for nothing has no entry.
+func wantedHelpers(declared *collect.Result) map[*loader.Package]*helpers.Package {
+	wanted := map[*loader.Package]*helpers.Package{}
+	of := func(pkg *loader.Package) *helpers.Package {
+		if wanted[pkg] == nil {
+			wanted[pkg] = &helpers.Package{Types: pkg.Types}
+		}
+		return wanted[pkg]
+	}
+	for _, key := range declared.Keys {
+		of(key.Package).Keys = append(of(key.Package).Keys, key)
+	}
+	for _, kind := range declared.Kinds {
+		typ, ok := kind.Package.Types.Scope().Lookup(kind.Name).(*types.TypeName)
+		if ok && slices.ContainsFunc(kind.Declarations, func(d naming.Declaration) bool { return d.Func != "" }) {
+			of(kind.Package).Kinds = append(of(kind.Package).Kinds, helpers.Kind{Type: typ, Declarations: kind.Declarations})
+		}
+	}
+	return wanted
+}
+
+func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.Package]*helpers.Package) (helpers.Options, []check.Finding, error) {
+	var options helpers.Options
+	if len(wanted) == 0 {
+		return options, nil, nil
+	}
+	cfg, err := config.Find(".")
+	if err != nil {
+		return options, nil, err
+	}
+	version, err := amend.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), false)
+	if err != nil {
+		return options, nil, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
+	}
+	options.KubeMinor = version.KubeMinor
+	if options.Header, err = readHeader(ctx, g.HeaderFile, g.Year); err != nil {
+		return options, nil, err
+	}
+	minors := map[int]bool{}
+	for _, pkg := range wanted {
+		for _, kind := range pkg.KindTargets(options.KubeMinor) {
+			minors[kind.KubeMinor] = true
+		}
+	}
+	var findings []check.Finding
+	if len(minors) > 0 {
+		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(minors)))
+	}
+	return options, findings, err
+}
+
+// existingHelpers returns the file in the package's directory, if there is one and the output goes there.
+// A file anywhere else may belong to a package that is not in this run.
+func existingHelpers(rule genall.OutputRule, pkg *loader.Package) (path string, generated bool, err error) {
+	if out, ok := rule.(remover); ok {
+		rule = out.Unwrap()
+	}
+	if len(pkg.GoFiles) == 0 {
+		return "", false, nil
+	}
+	dir, to := filepath.Dir(pkg.GoFiles[0]), ""
+	switch rule := rule.(type) {
+	case genall.OutputArtifacts:
+		to = cmp.Or(string(rule.Code), dir)
+	case genall.OutputToDirectory:
+		to = string(rule)
+	default:
+		return "", false, nil
+	}
+	if to, err = filepath.Abs(to); err != nil || to != dir {
+		return "", false, err
+	}
+	path = filepath.Join(dir, helpers.FileName)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	}
+	return path, helpers.IsGenerated(content), err
+}

@@ -1,0 +1,60 @@
+package generator
+
+import (
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/internal/amend"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/gocrd"
+	"github.com/namesake/namesake/internal/helpers"
+	"github.com/namesake/namesake/internal/naming/solve"
+)
+
+// nameLimits makes the run's CRDs in memory, to learn what each kind asks of metadata.name. Only a helper
+// whose target is another kind pays for that. The findings are the errors that the crd generator would have.
+func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpers.KindAt]helpers.NameLimits, []check.Finding, error) {
+	collector := &ctmarkers.Collector{Registry: &ctmarkers.Registry{}}
+	if err := (crd.Generator{}).RegisterMarkers(collector.Registry); err != nil {
+		return nil, nil, err
+	}
+	// The options of crd are not known here. These accept whatever any of them would.
+	parser := &crd.Parser{Collector: collector, Checker: ctx.Checker, IgnoreUnexportedFields: true, AllowDangerousTypes: true}
+	set, err := gocrd.Build(parser, ctx.Roots, new(0))
+	if errors.Is(err, gocrd.ErrPackages) {
+		return nil, nil, nil // The caller finds them in the packages.
+	} else if err != nil {
+		return nil, nil, err
+	}
+
+	limits := map[helpers.KindAt]helpers.NameLimits{}
+	for _, minor := range minors {
+		solved := solve.Solve(amend.Inputs(set.CRDs, set.Kinds), solve.Options{KubeMinor: minor, NameSchema: true})
+		if check.HasErrors(solved.Findings) {
+			return nil, slices.DeleteFunc(solved.Findings, func(f check.Finding) bool { return f.Severity != check.Error }), nil
+		}
+		for _, out := range solved.Outputs {
+			var all helpers.NameLimits
+			for _, version := range out.CRD.Spec.Versions {
+				if !version.Served || version.Schema == nil {
+					continue
+				}
+				name := version.Schema.OpenAPIV3Schema.Properties["metadata"].Properties["name"]
+				for _, s := range append(slices.Clip(name.AllOf), name) {
+					if s.MaxLength != nil && (all.Max == 0 || int(*s.MaxLength) < all.Max) {
+						all.Max = int(*s.MaxLength)
+					}
+					if s.Pattern != "" && !slices.Contains(all.Patterns, s.Pattern) {
+						all.Patterns = append(all.Patterns, s.Pattern)
+					}
+				}
+			}
+			limits[helpers.KindAt{Kind: amend.KindOf(out.CRD).String(), KubeMinor: minor}] = all
+		}
+	}
+	return limits, nil, nil
+}
