@@ -121,7 +121,7 @@ func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
 	if err != nil {
 		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
-	return solve.Solve(amend.Inputs(set.CRDs, set.Kinds), options), nil
+	return amend.Solve(amend.Inputs(set.CRDs, set.Kinds), options), nil
 }
 
 func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.Result) error {

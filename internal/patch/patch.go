@@ -77,7 +77,7 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 	if check.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := solve.Solve(inputs, options.Options)
+	solved := amend.Solve(inputs, options.Options)
 	if result.Findings = append(result.Findings, solved.Findings...); check.HasErrors(result.Findings) {
 		return result, nil
 	}

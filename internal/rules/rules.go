@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/check/collision"
 	"github.com/namesake/namesake/internal/check/lint"
 	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
@@ -26,6 +27,7 @@ var groups = []struct {
 }{
 	{"lint", lint.Rules},
 	{"namesake-gen, explain, patch", append([]check.Rule{collect.InvalidMarker}, solve.Rules...)},
+	{"namesake-gen, patch", collision.Rules},
 	{"patch", patch.Rules},
 	{"all commands", config.Rules},
 }
