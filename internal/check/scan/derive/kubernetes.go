@@ -1,0 +1,228 @@
+package derive
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// This file models the Kubernetes libraries: accessors, clients and apply configurations.
+
+const (
+	clientPackage       = "sigs.k8s.io/controller-runtime/pkg/client"
+	unstructuredPackage = metaPackage + "/unstructured"
+)
+
+func init() {
+	register(func(m *machine, in invocation) value {
+		m.useString(in.args[1], finalizerRole)
+		return m.nothing(in)
+	}, "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.AddFinalizer")
+	for name, use := range map[string]*mapUse{"SetMetaDataLabel": labels, "SetMetaDataAnnotation": annotations} {
+		register(func(m *machine, in invocation) value {
+			t := m.newTable(types.NewMap(stringType, stringType))
+			m.put(t, in.args[1], in.args[2])
+			m.useMap(only(t), use)
+			return m.nothing(in)
+		}, metaPackage+"."+name)
+	}
+	register(func(m *machine, in invocation) value {
+		key := &record{typ: in.result, fields: map[int]value{}}
+		for _, name := range []string{"Name", "Namespace"} {
+			v := m.metaField(in.args[0], name)
+			if v == nil {
+				return nil
+			}
+			key.fields[fieldIndex(in.result, name)] = v
+		}
+		return only(key)
+	}, clientPackage+".ObjectKeyFromObject")
+	register(func(_ *machine, in invocation) value { return only(&tuple{[]value{in.args[0], nil}}) },
+		"k8s.io/apimachinery/pkg/api/meta.Accessor")
+}
+
+// metaOf returns the ObjectMeta of the object that t points to.
+func (m *machine) metaOf(t term) (pointer, bool) {
+	p, ok := m.asPointer(t)
+	if !ok || isNamed(p.elemType(), metaPackage, "ObjectMeta") {
+		return p, ok
+	}
+	field, path, indirect := types.LookupFieldOrMethod(p.elemType(), true, nil, "ObjectMeta")
+	if field == nil || indirect || pointee(field.Type()) != nil {
+		return p, false
+	}
+	for _, index := range path {
+		p = p.member(index)
+	}
+	return p, true
+}
+
+func (m *machine) metaField(object value, name string) value {
+	return m.each(object, func(t term) value {
+		if p, ok := m.metaOf(t); ok {
+			return m.field(m.read(p), p.elemType(), name)
+		}
+		return nil
+	})
+}
+
+// accessor models the getters and setters of metav1.Object.
+func (m *machine) accessor(in invocation) value {
+	if in.receiver == nil {
+		return nil
+	}
+	pkg, typ := nameOf(in.receiver)
+	if pkg == unstructuredPackage {
+		return m.unstructured(in)
+	}
+	if pkg != metaPackage || typ != "ObjectMeta" && typ != "Object" && typ != "ObjectMetaAccessor" || len(in.method) < len("Get") {
+		return nil
+	}
+	verb, name := in.method[:len("Get")], in.method[len("Get"):]
+	if in.method == "GetObjectMeta" && typ == "ObjectMeta" {
+		return box(in.args[0], in.receiver)
+	}
+	r := roles[metaPackage+".ObjectMeta."+name]
+	return m.each(in.args[0], func(t term) value {
+		meta, ok := m.metaOf(t)
+		index := -1
+		if ok {
+			index = fieldIndex(meta.elemType(), name)
+		}
+		switch s, unknown := t.(*symbol); {
+		case verb == "Get" && index >= 0:
+			v := m.read(meta.member(index))
+			m.useMap(v, r.use)
+			return v
+		case verb == "Get" && unknown:
+			v := only(m.child(s, name, in.result, "", name))
+			m.useMap(v, r.use)
+			return v
+		case verb == "Set" && index >= 0:
+			m.storeAt(meta.member(index), r, in.args[1], m.siteFor(meta.object))
+		case verb == "Set":
+			m.storeNowhere(r, in.args[1], "")
+		}
+		return m.nothing(in)
+	})
+}
+
+// unstructured models an object whose kind is a string.
+func (m *machine) unstructured(in invocation) value {
+	p, ok := sole[pointer](in.args[0])
+	if !strings.HasPrefix(in.method, "Set") && in.method != "GetName" {
+		return nil
+	}
+	r := roles[metaPackage+".ObjectMeta."+strings.TrimPrefix(in.method, "Set")]
+	switch {
+	case in.method == "GetName":
+		if ok {
+			return p.object.name
+		}
+		return nil
+	case ok && in.method == "SetKind":
+		p.object.kind = in.args[1]
+	case ok && in.method == "SetGroupVersionKind":
+		p.object.kind = m.field(in.args[1], in.signature.Params().At(0).Type(), "Kind")
+	case ok && r.names:
+		p.object.name = m.stamped(r, in.args[1], m.here())
+		m.objects = append(m.objects, p.object)
+	default:
+		m.storeNowhere(r, in.args[1], "")
+	}
+	return m.nothing(in)
+}
+
+// client models fetching and writing objects, through controller-runtime, a clientset or a lister.
+func (m *machine) client(in invocation) value {
+	if in.receiver == nil || in.method != "Get" {
+		return nil
+	}
+	params := in.signature.Params()
+	var key value
+	for i := range params.Len() {
+		arg, typ := in.args[i+1], params.At(i).Type()
+		switch _, name := nameOf(typ); {
+		case isString(typ):
+			key = arg
+		case name == "NamespacedName":
+			key = m.field(arg, typ, "Name")
+		case key != nil && types.IsInterface(typ):
+			m.visit(arg, func(t term) { m.fetch(t, key) })
+			return m.nothing(in)
+		}
+	}
+	if results := in.signature.Results(); results.Len() > 0 {
+		if s := m.resourceOfType(results.At(0).Type()); s != nil && s.path == "" {
+			m.bindName(key, s.kind)
+		}
+	}
+	return nil
+}
+
+// fetch fills in the object that t points to, as Get does with the given name.
+func (m *machine) fetch(t term, name value) {
+	p, ok := unbox(t).(pointer)
+	if !ok {
+		return
+	}
+	m.handOver(p, "Get")
+	if s := m.resourceOfType(p.elemType()); s != nil && s.path == "" && !derived(m.metaField(only(p), "Name")) {
+		m.bindName(name, s.kind)
+		m.replaceAt(p, only(s))
+		return
+	}
+	meta, ok := m.metaOf(p)
+	if !ok {
+		return
+	}
+	at := meta.member(fieldIndex(meta.elemType(), "Name"))
+	own, isConstant := constString(m.read(at))
+	m.forget(p, func(typ types.Type) *symbol { return m.outside(typ, "") })
+	if isConstant && own == "" && derived(name) {
+		// Whatever is derived from the fetched object's name is derived from the key.
+		m.replaceAt(at, m.eachText(name, func(t *text) *text { return t.at(nil) }))
+	}
+}
+
+// applyConfigurationOf returns the type that t configures, such as "Service", or "".
+func applyConfigurationOf(t types.Type) string {
+	if _, name := nameOf(t); pointee(t) != nil {
+		if kind, ok := strings.CutSuffix(name, "ApplyConfiguration"); ok {
+			return kind
+		}
+	}
+	return ""
+}
+
+// applyConfiguration models the generated builders for server-side apply. They hold nothing that is
+// read again, so each name is reported where it is passed.
+func (m *machine) applyConfiguration(in invocation) value {
+	kind := applyConfigurationOf(in.result)
+	if kind == "" {
+		return nil
+	}
+	target := ""
+	if fieldIndex(pointee(in.result), "TypeMetaApplyConfiguration") >= 0 {
+		pkg, _ := nameOf(in.result)
+		target = m.targetOfName(kind, strings.HasPrefix(pkg, "k8s.io/client-go/"))
+	}
+	field, isWith := strings.CutPrefix(in.method, "With")
+	switch {
+	case in.receiver == nil && in.method == kind && len(in.args) > 0 && target != "":
+		m.storeNowhere(nameRole, in.args[0], target)
+	case in.receiver != nil && isWith && len(in.args) == 2:
+		packages := []string{corePackage, metaPackage, "k8s.io/api/apps/v1"}
+		r := roles[metaPackage+".ObjectMeta."+field]
+		if i := slices.IndexFunc(packages, func(pkg string) bool { _, ok := roles[pkg+"."+kind+"."+field]; return ok }); i >= 0 {
+			r = roles[packages[i]+"."+kind+"."+field]
+		} else if kind == "EphemeralContainer" && field == "Name" {
+			r = roles[corePackage+".Container.Name"]
+		} else if fieldIndex(pointee(in.result), "ObjectMetaApplyConfiguration") < 0 || r.names && target == "" {
+			return in.args[0]
+		}
+		m.storeNowhere(r, in.args[1], target)
+		return in.args[0]
+	}
+	return m.nothing(in)
+}

@@ -1,0 +1,167 @@
+package derive
+
+import (
+	"fmt"
+	"go/types"
+	"math"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A machine runs the project's code on resources whose fields are symbols.
+type machine struct {
+	*project
+	logic
+	run
+
+	helpers map[string]*Helper
+	// visited holds the functions that some run has entered.
+	visited  map[*ssa.Function]bool
+	overruns map[*ssa.Function]int
+	heavy    map[*ssa.Function]bool
+	// total is the work of the runs so far.
+	total int
+
+	globals      map[*ssa.Global]*object
+	initialized  map[*ssa.Package]bool
+	initializing bool
+	// carried holds what was stored in fields that only one place stores to.
+	carried map[*types.Var]value
+}
+
+// A run is the state of the machine from one entry point to its return.
+type run struct {
+	frame *frame
+	// path holds on the way to the instruction being run.
+	path guard
+	// steps counts work. Past allowance, helpers are no longer entered.
+	steps, allowance, budget int
+	calls                    map[repetition]guard
+	cutShort                 bool
+
+	resources map[*Kind]*symbol
+	objects   []*object
+	maps      []usedMap
+	mapSeen   map[usedMap]bool
+	claims    map[*site]bool
+	sightings []sighting
+	// missed holds the fields that were read before any run had stored to them.
+	missed []*types.Var
+}
+
+func newMachine(p *project) *machine {
+	return &machine{
+		project: p, logic: newLogic(), helpers: map[string]*Helper{},
+		visited: map[*ssa.Function]bool{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
+		globals: map[*ssa.Global]*object{}, initialized: map[*ssa.Package]bool{}, carried: map[*types.Var]value{},
+	}
+}
+
+// spent is the work of this run so far, in units of about one instruction.
+func (m *machine) spent() int { return m.steps + m.work/4 }
+
+func newRun() run {
+	return run{allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition]guard{}, resources: map[*Kind]*symbol{}, mapSeen: map[usedMap]bool{}, claims: map[*site]bool{}}
+}
+
+// runFrom runs fn with unknown arguments. It returns why it could not finish, or "".
+func (m *machine) runFrom(fn *ssa.Function) (problem string) {
+	m.total += m.spent()
+	m.run, m.work = newRun(), 0
+	m.budget = max(minRunSteps, (maxSteps-m.total)/2)
+	defer func() {
+		// Go is a large language. A construct that trips the machine costs one entry point, not the scan.
+		if r := recover(); r != nil {
+			problem, m.initializing = fmt.Sprintf("scan failed on it (%v)", r), false
+		}
+	}()
+	var args, bindings []value
+	for _, p := range fn.Params {
+		args = append(args, only(m.outside(p.Type(), p.Name())))
+	}
+	for _, v := range fn.FreeVars {
+		bindings = append(bindings, only(m.outside(v.Type(), v.Name())))
+	}
+	m.execute(fn, args, bindings)
+	m.harvest()
+	if m.cutShort {
+		return "it reaches too much code to follow every call"
+	}
+	return ""
+}
+
+// global returns the address of a package-level variable, after running its package's initializers.
+func (m *machine) global(g *ssa.Global) pointer {
+	if m.own[g.Pkg.Pkg] != nil && !m.initialized[g.Pkg] {
+		m.initialized[g.Pkg] = true
+		saved, was := m.run, m.initializing
+		m.run, m.initializing = newRun(), true
+		m.write(m.global(g.Pkg.Var("init$guard")), only(boolean(false)))
+		m.execute(g.Pkg.Func("init"), nil, nil)
+		for _, member := range g.Pkg.Members {
+			// What a variable points to may be filled in later, as settings are.
+			if v, ok := member.(*ssa.Global); ok && m.globals[v] != nil {
+				if p, ok := sole[pointer](m.globals[v].value); ok {
+					m.forget(p, func(t types.Type) *symbol { return m.outside(t, v.Name()) })
+				}
+			}
+		}
+		m.run, m.initializing = saved, was
+	}
+	typ := pointee(g.Type())
+	if m.reassigned[g] {
+		return m.newCell(typ, only(m.outside(typ, g.Name())))
+	}
+	o := m.globals[g]
+	if o == nil {
+		o = &object{typ: typ, value: only(m.outside(typ, g.Name())), frozen: true}
+		m.globals[g] = o
+	}
+	return pointer{object: o}
+}
+
+// carry remembers a name that a constructor puts into a struct. A worker that is kept between
+// reconciliations is built in one run and used in another.
+func (m *machine) carry(store *ssa.Store, v value) {
+	field := fieldAt(store.Addr)
+	if field == nil || !m.canCarry(field) {
+		return
+	}
+	known := m.carried[field]
+	for _, o := range v {
+		isNew := !slices.ContainsFunc(known, func(k option) bool { return sameTerm(k.term, o.term) })
+		if s, unknown := o.term.(*symbol); isNew && len(known) < maxImplementations && (!unknown || s.kind != nil) {
+			known = append(known, option{term: o.term})
+		}
+	}
+	m.carried[field] = known
+}
+
+func (m *machine) canCarry(field *types.Var) bool {
+	_, name := nameOf(field.Type())
+	return m.writers[field] == 1 && m.own[field.Pkg()] != nil && (isString(field.Type()) || isStringMap(field.Type()) || name == "NamespacedName")
+}
+
+// carriedBy returns what a field of an unknown struct must hold, or nil.
+func (m *machine) carriedBy(s *symbol, index int) value {
+	st, ok := s.typ.Underlying().(*types.Struct)
+	// A field with a tag is also filled by decoding.
+	if !ok || s.kind != nil || index >= st.NumFields() || !m.canCarry(st.Field(index)) || reflect.StructTag(st.Tag(index)) != "" {
+		return nil
+	}
+	known := slices.Clone(m.carried[st.Field(index)])
+	if len(known) == 0 {
+		m.missed = append(m.missed, st.Field(index))
+		return nil
+	}
+	field := m.fieldOf(s, index)
+	if field.cases == nil {
+		for i, g := range m.exclusive(len(known)) {
+			known[i].guard = g
+		}
+		field.cases = known
+	}
+	return m.feasible(field.cases)
+}

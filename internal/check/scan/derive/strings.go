@@ -1,0 +1,286 @@
+package derive
+
+import (
+	"fmt"
+	"go/types"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	register(func(m *machine, in invocation) value { return m.sprintf(in.args[0], in.args[1]) }, "fmt.Sprintf")
+	register((*machine).sprint, "fmt.Sprint")
+	register(func(m *machine, in invocation) value {
+		if base, ok := sole[number](in.args[len(in.args)-1]); len(in.args) == 2 && (!ok || base != 10) {
+			return nil
+		}
+		return m.eachText(in.args[0], func(t *text) *text { return t })
+	}, "strconv.Itoa", "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatBool")
+	register(func(m *machine, in invocation) value { return m.joinStrings(in.args[0], in.args[1]) }, "strings.Join")
+	register(func(m *machine, in invocation) value { return m.joinStrings(in.args[0], only(constText("/"))) }, "path.Join")
+	register(func(m *machine, in invocation) value { return m.eachText(in.args[0], (*text).lower) }, "strings.ToLower")
+	register(func(m *machine, in invocation) value {
+		from, fromKnown := constString(in.args[1])
+		to, toKnown := constString(in.args[2])
+		if n, ok := sole[number](in.args[len(in.args)-1]); !fromKnown || !toKnown || len(in.args) == 4 && (!ok || n >= 0) {
+			return nil
+		}
+		return m.eachText(in.args[0], func(t *text) *text { return m.replace(t, from, to) })
+	}, "strings.ReplaceAll", "strings.Replace")
+	for name, s := range map[string]side{"strings.Trim": left | right, "strings.TrimLeft": left, "strings.TrimRight": right} {
+		register(func(m *machine, in invocation) value {
+			set, ok := constString(in.args[1])
+			if !ok {
+				return nil
+			}
+			return m.eachText(in.args[0], func(t *text) *text { return m.trim(t, set, s) })
+		}, name)
+	}
+	for name, s := range map[string]side{"strings.TrimPrefix": left, "strings.TrimSuffix": right} {
+		register(func(m *machine, in invocation) value {
+			return m.each(in.args[1], func(affix term) value {
+				return m.eachText(in.args[0], func(t *text) *text {
+					trimmed := m.trimAffix(t, m.asText(affix), s)
+					if loss := trimmed.loss(); loss != "" {
+						return m.unlessOutside(t, loss)
+					}
+					return trimmed
+				})
+			})
+		}, name)
+	}
+	register(func(m *machine, in invocation) value {
+		if s, ok := constString(in.args[0]); ok {
+			return only(constText(strings.ToUpper(s)))
+		}
+		return nil
+	}, "strings.ToUpper")
+	register(func(m *machine, in invocation) value { return m.builtin("len", in.args) }, "unicode/utf8.RuneCountInString")
+
+	register(func(m *machine, in invocation) value {
+		if source, ok := constString(in.args[0]); ok {
+			if re, err := regexp.Compile(source); err == nil {
+				return only(&symbol{typ: in.result, pattern: re})
+			}
+		}
+		return nil
+	}, "regexp.MustCompile")
+	register(func(m *machine, in invocation) value {
+		re, known := sole[*symbol](in.args[0])
+		to, constant := constString(in.args[2])
+		if !known || re.pattern == nil || !constant || !derived(in.args[1]) {
+			return nil
+		}
+		return m.eachText(in.args[1], func(t *text) *text { return m.replacePattern(t, re.pattern, to) })
+	}, "regexp.Regexp.ReplaceAllString", "regexp.Regexp.ReplaceAllLiteralString")
+
+	// A Replacer is held as the list of its pairs.
+	register(firstArgument, "strings.NewReplacer")
+	register((*machine).replacer, "strings.Replacer.Replace")
+
+	for _, buffer := range []string{"strings.Builder.", "bytes.Buffer."} {
+		register(func(m *machine, in invocation) value { return m.writeString(in, in.args[1]) }, buffer+"WriteString")
+		register(func(m *machine, in invocation) value {
+			if c, ok := sole[number](in.args[1]); ok {
+				return m.writeString(in, only(constText(string(rune(c)))))
+			}
+			return m.writeString(in, m.opaque(stringType, m.inLoop(), in.args[1]))
+		}, buffer+"WriteByte", buffer+"WriteRune")
+		register(func(m *machine, in invocation) value { return m.buffered(in.args[0]) }, buffer+"String")
+		register((*machine).nothing, buffer+"Grow", buffer+"Len")
+	}
+	register(func(m *machine, in invocation) value {
+		if p, ok := sole[pointer](in.args[0]); ok && (isNamed(p.elemType(), "strings", "Builder") || isNamed(p.elemType(), "bytes", "Buffer")) {
+			return m.writeString(in, m.sprintf(in.args[1], in.args[2]))
+		}
+		return nil
+	}, "fmt.Fprintf")
+}
+
+// buffered returns what has been written to a strings.Builder or bytes.Buffer, which is held as a text.
+func (m *machine) buffered(buffer value) value {
+	return m.each(m.load(buffer), func(t term) value {
+		if r, ok := t.(*record); ok && r.base == nil {
+			return only(constText(""))
+		}
+		if _, ok := t.(*text); ok {
+			return only(t)
+		}
+		return only(m.lostText("it is read from a buffer"))
+	})
+}
+
+func (m *machine) writeString(in invocation, s value) value {
+	m.visit(in.args[0], func(t term) {
+		p, ok := m.asPointer(t)
+		switch {
+		case !ok:
+		case m.path.minus(p.object.guard).repeats():
+			m.replaceAt(p, only(m.lostText(m.inLoop())))
+		default:
+			m.write(p, m.concat(m.buffered(only(p)), s))
+		}
+	})
+	return m.nothing(in)
+}
+
+func (m *machine) replacer(in invocation) value {
+	args, ok := m.arguments(in.args[0])
+	if _, isList := sole[*list](in.args[0]); !ok || !isList {
+		return nil
+	}
+	v, replaced := in.args[1], ""
+	for pair := range slices.Chunk(args, 2) {
+		from, fromKnown := constString(pair[0])
+		to, toKnown := constString(pair[len(pair)-1])
+		// A Replacer makes one pass, so filters only match it while none sees another's output.
+		if !fromKnown || !toKnown || strings.Contains(replaced, from) {
+			return nil
+		}
+		replaced += to
+		v = m.eachText(v, func(t *text) *text { return m.replace(t, from, to) })
+	}
+	return v
+}
+
+func (m *machine) joinStrings(items, separator value) value {
+	l := m.listOf(items)
+	if slices.ContainsFunc(l.items, func(i item) bool { return i.guard.repeats() }) {
+		return m.opaque(stringType, "it joins a list of unknown length in "+displayName(m.frame.fn), only(l))
+	}
+	// absent stands for "no item yet".
+	joined := only(absent{})
+	for _, i := range l.items {
+		joined = m.each(joined, func(sofar term) value {
+			var longer value
+			m.within(i.guard, func() {
+				if longer = m.read(i.at); sofar != (absent{}) {
+					longer = m.concat(only(sofar), separator, longer)
+				}
+			})
+			if longer == nil {
+				return only(sofar)
+			}
+			return m.overlay(only(sofar), i.guard.minus(m.path), longer)
+		})
+	}
+	return m.each(joined, func(t term) value {
+		if t == (absent{}) {
+			return only(constText(""))
+		}
+		return only(t)
+	})
+}
+
+func (m *machine) sprint(in invocation) value {
+	args, ok := m.arguments(in.args[0])
+	if !ok {
+		return nil
+	}
+	var pieces []value
+	lastWasString := true
+	for _, arg := range args {
+		b, _ := arg[0].term.(boxed)
+		if b.typ == nil {
+			return nil
+		}
+		if !lastWasString && !isString(b.typ) {
+			pieces = append(pieces, only(constText(" ")))
+		}
+		pieces, lastWasString = append(pieces, m.format("%v", arg)), isString(b.typ)
+	}
+	return m.concat(pieces...)
+}
+
+var verbPattern = regexp.MustCompile(`%(?:\[(\d+)\])?([-+# 0]*\d*(?:\.\d+)?)(?:\[(\d+)\])?([a-zA-Z%*])`)
+
+func (m *machine) sprintf(format, variadic value) value {
+	args, ok := m.arguments(variadic)
+	if !ok {
+		return m.opaque(stringType, "its arguments are collected in a loop in "+displayName(m.frame.fn), format, variadic)
+	}
+	return m.each(format, func(f term) value {
+		var pieces []value
+		next := 0
+		for _, p := range m.asText(f).parts {
+			if p.kind != literalPart {
+				if p.symbol != nil && p.symbol.kind == nil && len(args) > 0 {
+					return m.opaque(stringType, "its format is not constant", format, variadic)
+				}
+				pieces = append(pieces, only(newText(p)))
+				continue
+			}
+			rest := p.literal
+			for at := verbPattern.FindStringSubmatchIndex(rest); at != nil; at = verbPattern.FindStringSubmatchIndex(rest) {
+				match := verbPattern.FindStringSubmatch(rest)
+				pieces, rest = append(pieces, only(constText(rest[:at[0]]))), rest[at[1]:]
+				if match[4] == "%" {
+					pieces = append(pieces, only(constText("%")))
+					continue
+				}
+				if index, err := strconv.Atoi(match[1] + match[3]); err == nil {
+					next = index - 1
+				}
+				if next < 0 || next >= len(args) {
+					return only(m.lostText("its format has more verbs than arguments"))
+				}
+				pieces = append(pieces, m.format("%"+match[2]+match[4], args[next]))
+				next++
+			}
+			pieces = append(pieces, only(constText(rest)))
+		}
+		return m.concat(pieces...)
+	})
+}
+
+// format prints one argument with one verb.
+func (m *machine) format(verb string, arg value) value {
+	return m.each(arg, func(t term) value {
+		letter, flags := verb[len(verb)-1], verb[1:len(verb)-1]
+		if b, ok := t.(boxed); ok && (letter == 's' || letter == 'v') {
+			if s := m.stringer(b); s != nil {
+				return m.format(verb, s)
+			}
+		}
+		switch x := m.settled(unbox(t)).(type) {
+		case number:
+			return only(constText(fmt.Sprintf(verb, int64(x))))
+		case *symbol:
+			if x.digest > 0 && letter == 'x' {
+				size := 2 * x.digest
+				if precision, err := strconv.Atoi(strings.TrimPrefix(flags, ".")); err == nil && flags[0] == '.' && !isInteger(x.typ) {
+					size = min(size, 2*precision)
+				}
+				return only(newText(part{kind: hashPart, size: size}))
+			}
+		}
+		s := m.asText(t)
+		width, err := strconv.Atoi(strings.TrimPrefix(flags, "."))
+		switch word, constant := s.constant(); {
+		case constant && letter != 'v' && letter != 't':
+			return only(constText(fmt.Sprintf(verb, word)))
+		case flags == "" && strings.IndexByte("svdt", letter) >= 0:
+			return only(s)
+		case err == nil && flags[0] == '.' && letter == 's':
+			return only(s.cut(width))
+		case err == nil && flags[0] == '0' && letter == 'd':
+			return only(newText(part{kind: digitsPart, size: width}))
+		}
+		return only(m.unlessOutside(s, "a template cannot show the verb "+verb))
+	})
+}
+
+// stringer returns what fmt gets from the String method of b, or nil if it has none.
+func (m *machine) stringer(b boxed) value {
+	selection := m.program.SSA.MethodSets.MethodSet(b.typ).Lookup(nil, "String")
+	if selection == nil {
+		return nil
+	}
+	method, ok := selection.Obj().(*types.Func)
+	if !ok || method.Signature().Params().Len() != 0 || !isString(resultType(method.Signature())) {
+		return nil
+	}
+	return m.invoke(b, method, nil, false)
+}
