@@ -38,7 +38,7 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 		if isExpressionError(err) {
 			continue
 		}
-		p := Problem{Message: serverMessage(err)}
+		p := Problem{Message: Describe(err)}
 		p.Path, p.Versions = manifestPath(crd, err.Field)
 		problems = append(problems, p)
 	}
@@ -57,7 +57,7 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 		}
 		for _, err := range errs {
 			if s.holds(err) && isExpressionError(err) {
-				p := Problem{Message: serverMessage(err)}
+				p := Problem{Message: Describe(err)}
 				p.Path, p.Versions = manifestPath(crd, err.Field)
 				problems = append(problems, p)
 			}

@@ -34,6 +34,13 @@ func builtinResources() []*Resource {
 	return resources
 }
 
+// IsBuiltinGroup reports whether the group's kinds come with Kubernetes or its tools, and not from CRDs.
+func IsBuiltinGroup(group string) bool {
+	// A CRD's group has a dot. The config groups are files that kustomize and the components read.
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".config.k8s.io") ||
+		strings.Contains(builtinTable, "\n"+group+"\t") || group == "internal.apiserver.k8s.io" || group == "storagemigration.k8s.io"
+}
+
 // Role is the way in which a word names a resource. kubectl prefers the lowest.
 type Role int
 

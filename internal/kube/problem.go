@@ -84,8 +84,8 @@ func manifestPath(crd *apiextensionsv1.CustomResourceDefinition, internal string
 
 var internalSchemaPath = regexp.MustCompile(`\bspec\.(validation|versions\[\d+\]\.schema)\.openAPIV3Schema\.?`)
 
-// serverMessage words an error as the server does, but shows the value only where it is a short scalar.
-func serverMessage(err *field.Error) string {
+// Describe words an error as the server does, less its path, and shows the value only where it is a short scalar.
+func Describe(err *field.Error) string {
 	short := *err
 	short.Detail = internalSchemaPath.ReplaceAllString(err.Detail, "")
 	switch value := err.BadValue.(type) {
@@ -93,7 +93,7 @@ func serverMessage(err *field.Error) string {
 		if len(value) > 100 {
 			short.BadValue = field.OmitValueType{}
 		}
-	case bool, int, int32, int64, float64, fmt.Stringer:
+	case nil, bool, *bool, int, int32, int64, float64, fmt.Stringer:
 	default:
 		if text := fmt.Sprint(value); len(text) > 40 || strings.ContainsAny(text, "{[<") || strings.HasPrefix(text, "0x") {
 			short.BadValue = field.OmitValueType{}

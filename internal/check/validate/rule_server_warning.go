@@ -1,0 +1,33 @@
+package validate
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// ServerWarning is any other warning that the server sends with its answer.
+var ServerWarning = check.Rule{
+	ID: "server-warning", Severity: check.Warning,
+	Summary: "The server would warn about the object, as for a deprecated version.",
+	Doc: "kubectl prints the warning to everyone who applies the object, and fails with --warnings-as-errors. " +
+		"A deprecated version will stop being served.\n\n" +
+		"Do what the warning says.",
+}
+
+func reportWarnings(o *object, content map[string]any, warnings []string) {
+	finalizers, _, _ := unstructured.NestedStringSlice(content, "metadata", "finalizers")
+	checkDuplicateFinalizers(o, finalizers)
+	for _, warning := range warnings {
+		if reportFinalizer(o, finalizers, warning) {
+			continue
+		}
+		path := ".apiVersion"
+		if field, _, ok := strings.Cut(warning, ": "); ok && strings.Contains(field, ".") && !strings.Contains(field, " ") {
+			path = "." + field
+		}
+		o.report(ServerWarning, path, warning, "The server sends this warning with its answer.")
+	}
+}

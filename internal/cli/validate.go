@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/namesake/namesake/internal/check/validate"
+	"github.com/namesake/namesake/internal/report"
+)
+
+func newValidateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate --crds PATH [--old FILE] PATH...",
+		Short: "Would the server accept these custom resources?",
+		Long: "Validate takes custom resources through the API server's steps: metadata, unknown fields, defaults, schema,\n" +
+			"list types and CEL rules. With --old, it checks updates, with transition rules and ratcheting.\n\n" +
+			`A PATH is a YAML or JSON file, a directory, or "-" for standard input. Built-in kinds are skipped.`,
+		Example: "  namesake validate --crds config/crd config/samples\n" +
+			"  namesake validate --crds config/crd --old before.yaml after.yaml\n" +
+			"  kubectl get caches -A -o yaml | namesake validate --crds config/crd -",
+		Args:              needPaths,
+		ValidArgsFunction: completeManifests,
+	}
+	flags := addCheckFlags(cmd)
+	crds := cmd.Flags().StringArray("crds", nil, "read CRDs from `PATH`; may repeat")
+	old := cmd.Flags().StringArray("old", nil, "check objects as updates of those in `FILE`, which may be a directory; may repeat")
+
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if len(*crds) == 0 {
+			return usageError(cmd, errors.New("name the CRDs with --crds PATH"))
+		}
+		run, err := flags.start(cmd)
+		if err != nil {
+			return err
+		}
+		rep := report.Report{Noun: "custom resource", Rules: validate.Rules}
+		opts := validate.Options{Progress: run.progress.of("Checking file")}
+		files, findErr := run.find(*crds...)
+		opts.CRDs, err = validate.ReadCatalog(files, run.progress.of("Reading CRD file"))
+		trouble := errors.Join(findErr, err)
+		if opts.CRDs.Len() == 0 && (trouble != nil || !flags.allowEmpty) {
+			return run.finish(rep, errors.Join(trouble, fmt.Errorf("--crds: found no CRD in %s", strings.Join(*crds, ", "))))
+		}
+		if len(*old) > 0 {
+			files, findErr = run.find(*old...)
+			opts.Stored, err = validate.ReadStore(files, opts.CRDs, run.progress.of("Reading old file"))
+			if findErr == nil && err == nil && opts.Stored.Len() == 0 && !flags.allowEmpty {
+				err = fmt.Errorf("--old: found no custom resource in %s (--allow-empty allows this)", strings.Join(*old, ", "))
+			}
+			trouble = errors.Join(trouble, findErr, err)
+		}
+		files, findErr = run.find(paths...)
+		rep.Findings, rep.Checked, err = validate.Files(files, opts)
+		return run.finish(rep, errors.Join(trouble, findErr, err))
+	}
+	return cmd
+}
