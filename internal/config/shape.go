@@ -12,6 +12,7 @@ import (
 
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // checkShape compares a node with the type that it is decoded into. The decoder's own errors name Go types.
@@ -68,6 +69,9 @@ func (c *Config) typeOf(key *yaml.Node, parent reflect.Type) (reflect.Type, erro
 		return t, nil
 	}
 	known := slices.Sorted(maps.Keys(fields))
+	if closest, ok := suggest.Closest(key.Value, known); ok {
+		return nil, c.errorAt(key, "unknown key %q: did you mean %q?", key.Value, closest)
+	}
 	return nil, c.errorAt(key, "unknown key %q: the keys here are %s", key.Value, strings.Join(known, ", "))
 }
 

@@ -25,9 +25,10 @@ func builtinResources() []*Resource {
 	var resources []*Resource
 	isComma := func(r rune) bool { return r == ',' }
 	for line := range strings.Lines(builtinTable) {
-		if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(cells) == 5 {
+		if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(cells) == 6 {
 			resources = append(resources, &Resource{Group: cells[0], BuiltIn: true, Names: apiextensionsv1.CustomResourceDefinitionNames{
-				Plural: cells[1], Singular: cells[2], ShortNames: strings.FieldsFunc(cells[3], isComma), Categories: strings.FieldsFunc(cells[4], isComma),
+				Plural: cells[1], Singular: cells[2], Kind: cells[3],
+				ShortNames: strings.FieldsFunc(cells[4], isComma), Categories: strings.FieldsFunc(cells[5], isComma),
 			}})
 		}
 	}
@@ -39,6 +40,11 @@ func IsBuiltinGroup(group string) bool {
 	// A CRD's group has a dot. The config groups are files that kustomize and the components read.
 	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".config.k8s.io") ||
 		strings.Contains(builtinTable, "\n"+group+"\t") || group == "internal.apiserver.k8s.io" || group == "storagemigration.k8s.io"
+}
+
+// IsBuiltinKind reports whether some built-in group has this kind.
+func IsBuiltinKind(kind string) bool {
+	return strings.Contains(builtinTable, "\t"+strings.ToLower(kind)+"\t"+kind+"\t")
 }
 
 // Role is the way in which a word names a resource. kubectl prefers the lowest.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -43,7 +44,7 @@ func Map[T any](files []*File, progress Progress, visit func(*Document) (result 
 	}
 	_ = workers.Wait() // Errors are in the outcomes.
 	results, errs := all.collect(nil, nil)
-	return results, errors.Join(errs...)
+	return results, errors.Join(withoutEchoes(errs)...)
 }
 
 // visitAll spreads the items of a List over all processors, since one List may be the whole input.
@@ -80,16 +81,20 @@ func (o *outcome[T]) collect(results []T, errs []error) ([]T, []error) {
 	}
 	for i := range o.parts {
 		results, errs = o.parts[i].collect(results, errs)
-		// What follows a syntax error in one file is mostly its echo, as in a Helm template.
-		if o.parts[i].err != nil && len(errs) > 1 && sameCause(errs[len(errs)-2], errs[len(errs)-1]) {
-			errs = errs[:len(errs)-1]
-		}
 	}
 	return results, errs
 }
 
-func sameCause(a, b error) bool {
-	first, firstOK := errors.AsType[*Error](a)
-	second, secondOK := errors.AsType[*Error](b)
-	return firstOK && secondOK && first.File == second.File && first.Err.Error() == second.Err.Error()
+// withoutEchoes keeps the first of the errors that one file has for one cause, as in a Helm template of many documents.
+func withoutEchoes(errs []error) []error {
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(errs, func(err error) bool {
+		key := [2]string{"", err.Error()}
+		if placed, ok := errors.AsType[*Error](err); ok {
+			key = [2]string{placed.File, placed.Err.Error()}
+		}
+		echo := seen[key]
+		seen[key] = true
+		return echo
+	})
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/collision"
 	"github.com/namesake/namesake/internal/check/lint"
+	"github.com/namesake/namesake/internal/check/validate"
 	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
 	"github.com/namesake/namesake/internal/naming/solve"
 	"github.com/namesake/namesake/internal/patch"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // groups lists each package's rules under the commands that report them, one package to a line.
@@ -26,6 +28,7 @@ var groups = []struct {
 	rules    []check.Rule
 }{
 	{"lint", lint.Rules},
+	{"validate", validate.Rules},
 	{"namesake-gen, explain, patch", append([]check.Rule{collect.InvalidMarker}, solve.Rules...)},
 	{"namesake-gen, patch", collision.Rules},
 	{"patch", patch.Rules},
@@ -63,6 +66,9 @@ func Lookup(id string) (Entry, error) {
 			return entry, nil
 		}
 		ids = append(ids, entry.ID)
+	}
+	if closest, ok := suggest.Closest(id, ids); ok {
+		return Entry{}, fmt.Errorf("unknown rule %q: did you mean %q?", id, closest)
 	}
 	return Entry{}, fmt.Errorf(`unknown rule %q: "namesake rules" lists them`, id)
 }

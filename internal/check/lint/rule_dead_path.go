@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // DeadPath is a printer column or scale path that can never yield a value.
@@ -133,7 +135,7 @@ func (end pathEnd) property(name string) pathEnd {
 	case s.Type == "array":
 		return pathEnd{reason: fmt.Sprintf("%s is a list, and has no field %q", end.field, name)}
 	}
-	return pathEnd{reason: "the schema has no field " + field}
+	return pathEnd{reason: "the schema has no field " + field, hint: suggest.Hint(name, slices.Sorted(maps.Keys(s.Properties)))}
 }
 
 func (end pathEnd) items() pathEnd {

@@ -3,6 +3,7 @@ package lint
 import (
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // IgnoredField is an unknown keyword in a place that strict decoding does not reach.
@@ -16,5 +17,5 @@ var IgnoredField = check.Rule{
 
 func reportIgnored(s *subject, fault manifest.Fault) {
 	s.report(IgnoredField, fault.Path, fault.Message,
-		lines("The server drops it without a warning, so it has no effect.")).Position = s.doc.KeyPosition(fault.Path)
+		lines("The server drops it without a warning, so it has no effect.", suggest.Hint(fault.Key, fault.Known))).Position = s.doc.KeyPosition(fault.Path)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // InvalidCRD is a CRD that the server refuses.
@@ -42,7 +43,8 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 			s.report(InvalidCRD, fault.Path, fault.Message, "The server cannot decode the CRD, so its other checks have not run.")
 		case manifest.UnknownField:
 			s.report(InvalidCRD, fault.Path, fault.Message, lines(
-				"With kubectl's default of strict validation, the server refuses the CRD. Otherwise it drops the field.")).Position = s.doc.KeyPosition(fault.Path)
+				"With kubectl's default of strict validation, the server refuses the CRD. Otherwise it drops the field.",
+				suggest.Hint(fault.Key, fault.Known))).Position = s.doc.KeyPosition(fault.Path)
 		case manifest.DroppedField:
 			reportIgnored(s, fault)
 		}

@@ -2,11 +2,13 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // UndeclaredRequired is a required field that pruning removes.
@@ -38,7 +40,7 @@ func checkRequiredList(s *subject, n *schemaNode, required []string, branch, con
 		}
 		s.report(UndeclaredRequired, fmt.Sprintf("%s%s.required[%d]", n.path(), branch, i),
 			fmt.Sprintf("%s requires %q, but does not declare it", n.field(), name),
-			lines(fmt.Sprintf(consequence, n.field())))
+			lines(fmt.Sprintf(consequence, n.field()), suggest.Hint(name, slices.Sorted(maps.Keys(n.Properties)))))
 	}
 }
 

@@ -111,7 +111,9 @@ func servable(load func() (*manifest.Document, error)) (*apiextensionsv1.CustomR
 func (k *kind) admitter(version string) (*kube.Admitter, error) { return k.admitters[version]() }
 
 // kindOf returns nil if no CRD defines the document's kind.
-func (c *Catalog) kindOf(doc *manifest.Document) *kind { return c.kinds[[2]string{groupOf(doc), doc.Kind}] }
+func (c *Catalog) kindOf(doc *manifest.Document) *kind {
+	return c.kinds[[2]string{groupOf(doc), doc.Kind}]
+}
 
 // isCustom is false for built-in objects, and for YAML that is no object at all. It is true for what is probably
 // a custom resource with a faulty apiVersion.
