@@ -39,6 +39,7 @@ var errFindings = errors.New("there are findings")
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
+	collectLessOften()
 	root := &cobra.Command{
 		Use:   "namesake",
 		Short: "Check CRDs, changes to them and their objects, without a cluster",

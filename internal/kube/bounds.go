@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 
@@ -150,17 +149,11 @@ func withMax(bounds []Bound, n int64) []Bound {
 	return out
 }
 
-var (
-	identifier     = regexp.MustCompile(`[A-Za-z_]\w*`)
-	objectNamePath = schemaPath{propertyStep("metadata"), propertyStep("name")}
-)
+var objectNamePath = schemaPath{propertyStep("metadata"), propertyStep("name")}
 
 // sizedFields returns the lists and maps above the expression, and the lists, maps and strings below it that it may read.
 func (e Expression) sizedFields() []Bound {
-	mentioned := map[string]bool{}
-	for _, word := range identifier.FindAllString(e.Text, -1) {
-		mentioned[word] = true
-	}
+	mentioned := wordsIn(e.Text)
 	var bounds []Bound
 	add := func(at schemaPath, s *apiextensions.JSONSchemaProps) {
 		b := Bound{Field: at.field(), at: at}

@@ -33,35 +33,27 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 		}
 	}
 	problems := dropUnsupported(crd, next, server)
-	errs := serverErrors(next, prev)
-	for _, err := range errs {
-		if isExpressionError(err) {
+	schemas := schemasOf(next)
+	errs := serverErrors(withoutPlainRules(next, schemas), prev)
+	// The library compiles as the newest server does, and words its verdict for people. Compiling here gives
+	// an older server's verdict, and the figures behind either.
+	for _, s := range schemas {
+		if !s.compiles(errs) || server == Newest && !s.plain && !s.has(errs, isExpressionError) {
 			continue
 		}
-		p := Problem{Message: Describe(err)}
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return s.holds(err) && isExpressionError(err) })
+		for _, p := range expressionProblems(s, prev, server) {
+			p.Path, p.Versions = manifestPath(crd, p.Path)
+			for i := range p.Expressions {
+				p.Expressions[i].Path, _ = manifestPath(crd, p.Expressions[i].Path)
+			}
+			problems = append(problems, p)
+		}
+	}
+	for _, err := range errs {
+		p := Problem{Message: withoutTypeNumbers(Describe(err))}
 		p.Path, p.Versions = manifestPath(crd, err.Field)
 		problems = append(problems, p)
-	}
-	// The library compiles as the newest server does, and words its verdict for people. Compiling again gives
-	// an older server's verdict, and the figures behind either.
-	for _, s := range schemasOf(next) {
-		if s.compiles(errs) && (server < Newest || s.has(errs, isExpressionError)) {
-			for _, p := range expressionProblems(s, prev, server) {
-				p.Path, p.Versions = manifestPath(crd, p.Path)
-				for i := range p.Expressions {
-					p.Expressions[i].Path, _ = manifestPath(crd, p.Expressions[i].Path)
-				}
-				problems = append(problems, p)
-			}
-			continue
-		}
-		for _, err := range errs {
-			if s.holds(err) && isExpressionError(err) {
-				p := Problem{Message: Describe(err)}
-				p.Path, p.Versions = manifestPath(crd, err.Field)
-				problems = append(problems, p)
-			}
-		}
 	}
 	slices.SortFunc(problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
@@ -111,8 +103,11 @@ func serverErrors(next, prev *apiextensions.CustomResourceDefinition) field.Erro
 	} else {
 		errs = crdvalidation.ValidateCustomResourceDefinitionUpdate(context.Background(), next, prev)
 	}
-	// An error about the list as a whole only echoes one about the storage flags.
-	return slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Field == "status.storedVersions" })
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		// The first only echoes an error about the storage flags. The second is for schemas that differ
+		// in nothing but the rules that withoutPlainRules took out.
+		return err.Field == "status.storedVersions" || strings.HasPrefix(err.Detail, "per-version schemas may not all be set to identical values")
+	})
 }
 
 // versionSchema is one schema of a CRD in internal form: a version's own, or the one that all share.
@@ -120,16 +115,18 @@ type versionSchema struct {
 	path    string
 	version string
 	root    *apiextensions.JSONSchemaProps
+	// plain says that the library is not shown the rules.
+	plain bool
 }
 
 func schemasOf(crd *apiextensions.CustomResourceDefinition) []versionSchema {
 	var schemas []versionSchema
 	if v := crd.Spec.Validation; v != nil && v.OpenAPIV3Schema != nil {
-		schemas = append(schemas, versionSchema{"spec.validation.openAPIV3Schema", crd.Spec.Version, v.OpenAPIV3Schema})
+		schemas = append(schemas, versionSchema{path: "spec.validation.openAPIV3Schema", version: crd.Spec.Version, root: v.OpenAPIV3Schema})
 	}
 	for i, v := range crd.Spec.Versions {
 		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
-			schemas = append(schemas, versionSchema{fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i), v.Name, v.Schema.OpenAPIV3Schema})
+			schemas = append(schemas, versionSchema{path: fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i), version: v.Name, root: v.Schema.OpenAPIV3Schema})
 		}
 	}
 	return schemas

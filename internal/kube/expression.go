@@ -11,7 +11,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	schemacel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
@@ -122,14 +121,14 @@ func (e Expression) firstServer(server Version, ok func(Expression) bool) Versio
 }
 
 // compile returns the node's expressions, each rule before its messageExpression, with paths from the schema's root.
-func (n ruleNode) compile(server Version, loader schemacel.EnvLoader) []Expression {
-	var results []schemacel.CompilationResult
+func (n ruleNode) compile(server Version, stored storedExpressions) []Expression {
+	var results []compiledRule
 	info, err := n.context.TypeInfo()
 	if err == nil && info != nil {
 		if server < boundsObjectName {
 			unboundObjectNames(info.Schema, info.DeclType, len(n.at) == 0)
 		}
-		results, err = schemacel.Compile(info.Schema, info.DeclType, celconfig.PerCallLimit, server.celEnvironment(), loader)
+		results, err = compileRules(info, server, stored)
 	}
 	var expressions []Expression
 	for i, rule := range n.schema.XValidations {
@@ -139,27 +138,21 @@ func (n ruleNode) compile(server Version, loader schemacel.EnvLoader) []Expressi
 			expressions = append(expressions, e)
 			continue
 		}
-		result := results[i]
-		cardinality := result.MaxCardinality
+		// Below an unbounded list, the rule runs on as many values as fit in a request, with commas between them.
+		runs := uint64(celconfig.MaxRequestSizeBytes / (info.DeclType.MinSerializedSize + 1))
 		if n.context.MaxCardinality != nil {
-			cardinality = *n.context.MaxCardinality
+			runs = *n.context.MaxCardinality
 		}
-		e.Cost, e.failure = multiplyCosts(result.MaxCost, cardinality), detail(result.Error)
+		result := results[i]
+		e.Cost, e.failure = multiplyCosts(result.cost, runs), result.failure
 		expressions = append(expressions, e)
-		if result.MessageExpression != nil || result.MessageExpressionError != nil {
+		if rule.MessageExpression != "" && result.failure == "" {
 			e.Path, e.IsMessage, e.Text = n.at.rulePath(i, "messageExpression"), true, rule.MessageExpression
-			e.Cost, e.failure = result.MessageExpressionMaxCost, detail(result.MessageExpressionError)
+			e.Cost, e.failure = result.messageCost, result.messageFailure
 			expressions = append(expressions, e)
 		}
 	}
 	return expressions
-}
-
-func detail(err *apiservercel.Error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Detail
 }
 
 // unboundObjectNames takes back the length that the library assumes for the name of a resource whose schema

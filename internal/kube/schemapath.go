@@ -95,6 +95,25 @@ func stepsFrom(s *apiextensions.JSONSchemaProps) []schemaStep {
 	return steps
 }
 
+// stepsToRules lists the children that have rules, in them or below.
+func stepsToRules(s *apiextensions.JSONSchemaProps) []schemaStep {
+	return slices.DeleteFunc(stepsFrom(s), func(step schemaStep) bool { return !hasRules(*step.from(s)) })
+}
+
+// hasRules takes a copy, which stays on the stack.
+func hasRules(s apiextensions.JSONSchemaProps) bool {
+	if len(s.XValidations) > 0 {
+		return true
+	}
+	for _, child := range s.Properties {
+		if hasRules(child) {
+			return true
+		}
+	}
+	return s.Items != nil && s.Items.Schema != nil && hasRules(*s.Items.Schema) ||
+		s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil && hasRules(*s.AdditionalProperties.Schema)
+}
+
 // edited returns a copy of s in which edit has changed the node at p. It copies only the nodes on the way there.
 func (p schemaPath) edited(s *apiextensions.JSONSchemaProps, edit func(*apiextensions.JSONSchemaProps)) *apiextensions.JSONSchemaProps {
 	out := *s
@@ -102,18 +121,23 @@ func (p schemaPath) edited(s *apiextensions.JSONSchemaProps, edit func(*apiexten
 		edit(&out)
 		return &out
 	}
-	child := p[1:].edited(p[0].from(s), edit)
-	switch p[0] {
-	case itemsStep:
-		out.Items = &apiextensions.JSONSchemaPropsOrArray{Schema: child}
-	case valuesStep:
-		out.AdditionalProperties = &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: child}
-	default:
-		out.Properties = make(map[string]apiextensions.JSONSchemaProps, len(s.Properties)+1)
-		maps.Copy(out.Properties, s.Properties)
-		out.Properties[p[0].property] = *child
-	}
+	out.Properties = maps.Clone(s.Properties)
+	p[0].set(&out, p[1:].edited(p[0].from(s), edit))
 	return &out
+}
+
+// set replaces a child of s, which must have its own Properties.
+func (step schemaStep) set(s, child *apiextensions.JSONSchemaProps) {
+	switch {
+	case step == itemsStep:
+		s.Items = &apiextensions.JSONSchemaPropsOrArray{Schema: child}
+	case step == valuesStep:
+		s.AdditionalProperties = &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: child}
+	case s.Properties == nil:
+		s.Properties = map[string]apiextensions.JSONSchemaProps{step.property: *child}
+	default:
+		s.Properties[step.property] = *child
+	}
 }
 
 // ruleNode is a node of a schema that carries CEL rules.
@@ -130,7 +154,7 @@ func nodesWithRules(root *apiextensions.JSONSchemaProps) []ruleNode {
 		if len(n.schema.XValidations) > 0 {
 			nodes = append(nodes, n)
 		}
-		for _, step := range stepsFrom(n.schema) {
+		for _, step := range stepsToRules(n.schema) {
 			child := step.from(n.schema)
 			walk(ruleNode{n.at.child(step), child, step.context(n.context, child)})
 		}

@@ -28,8 +28,16 @@ func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
 		data, err = json.Marshal(value)
 		return data, len(duplicates) > 0, err
 	}
-	if err := checkAliasesIn(text); err != nil {
-		return nil, false, err
+	if mayHaveAliases(text) {
+		var root yamlv3.Node
+		if err := yamlv3.Unmarshal(text, &root); err != nil {
+			return nil, false, err
+		}
+		if err := CheckAliases(&root); err != nil {
+			return nil, false, err
+		}
+	} else if data, ok := blockToJSON(text); ok {
+		return data, false, nil
 	}
 	if data, err = yaml.YAMLToJSONStrict(text); err == nil {
 		return data, false, nil
@@ -39,20 +47,28 @@ func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
 }
 
 var (
-	anchor       = regexp.MustCompile(`(^|[\s\[{,:?])&[\w-]`)
 	errExpansion = fmt.Errorf("aliases expand the document by more than the limit of %d MiB", MaxExpansion>>20)
 	errTooDeep   = fmt.Errorf("the document nests deeper than the limit of %d levels", MaxDepth)
 )
 
-func checkAliasesIn(text []byte) error {
-	if !bytes.Contains(text, []byte("*")) || !bytes.Contains(text, []byte("&")) || !anchor.Match(text) {
-		return nil
+func mayHaveAliases(text []byte) bool { return hasName(text, '&') && hasName(text, '*') }
+
+var (
+	anchorBytes = byteSet(letters + "0123456789_-")
+	wordBytes   = byteSet(letters + "0123456789")
+)
+
+// hasName reports whether sign stands anywhere before a name, and not within a word as in "R&D".
+func hasName(text []byte, sign byte) bool {
+	for i := 0; ; i++ {
+		next := bytes.IndexByte(text[i:], sign)
+		if next < 0 {
+			return false
+		}
+		if i += next; i+1 < len(text) && anchorBytes[text[i+1]] && (i == 0 || !wordBytes[text[i-1]]) {
+			return true
+		}
 	}
-	var root yamlv3.Node
-	if err := yamlv3.Unmarshal(text, &root); err != nil {
-		return err
-	}
-	return CheckAliases(&root)
 }
 
 var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)

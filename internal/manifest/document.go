@@ -15,8 +15,6 @@ type Document struct {
 	APIVersion, Kind, Name, Namespace string
 	// JSON is the compact form that kubectl would send.
 	JSON []byte
-
-	mayRepeatKeys bool
 }
 
 // Object decodes the document as the API server does, with whole numbers as int64. Each call returns a new map.
@@ -37,7 +35,7 @@ func readSpan(file *File, s span, text []byte) ([]*Document, error) {
 	if err != nil {
 		return nil, syntaxError(file, s, text, err)
 	}
-	top := Document{Origin: Origin{File: file, source: &source{span: s}}, JSON: data, mayRepeatKeys: repeats}
+	top := Document{Origin: Origin{File: file, source: &source{span: s, keysDiffer: !repeats}}, JSON: data}
 	return top.flatten(nil), nil
 }
 
@@ -70,7 +68,7 @@ func (d Document) flatten(docs []*Document) []*Document {
 		return append(docs, &d)
 	}
 	for i, data := range elements(items) {
-		item := Document{Origin: d.Origin, JSON: data, mayRepeatKeys: d.mayRepeatKeys}
+		item := Document{Origin: d.Origin, JSON: data}
 		item.prefix += fmt.Sprintf(".items[%d]", i)
 		if d.Kind != "List" {
 			// The server leaves the type out of the items of a typed list.

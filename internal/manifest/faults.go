@@ -1,16 +1,12 @@
 package manifest
 
 import (
-	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
 // FaultKind says how a part of a document fails to fit the type of a CRD.
@@ -40,102 +36,115 @@ type Fault struct {
 // Faults compares the document with the type of a v1 CRD. The decoder's own errors name neither map keys nor
 // list items, and stop at the first value of a wrong type.
 func (d *Document) Faults() []Fault {
-	var w faultWalk
-	w.value(d.JSON, reflect.TypeFor[apiextensionsv1.CustomResourceDefinition](), false)
-	return w.faults
+	_, faults := d.Outline()
+	return faults
 }
 
+// Outline returns Faults, and the document with a short digest in place of each long description in its schemas.
+// Descriptions are most of a CRD's bytes and of the time to decode it, and all that validation asks of them is
+// whether they are empty or equal.
+func (d *Document) Outline() (*Document, []Fault) {
+	w := faultWalk{data: d.JSON, outline: make([]byte, 0, len(d.JSON)/2)}
+	w.value(shapeOfCRD(), false)
+	outline := *d
+	outline.JSON = append(w.outline, w.data[w.copied:]...)
+	return &outline, w.faults
+}
+
+// faultWalk reads compact JSON once, from left to right.
 type faultWalk struct {
+	data []byte
+	pos  int
 	// path is escaped as in JSON.
 	path   []byte
 	faults []Fault
+	// outline stands for data[:copied].
+	outline []byte
+	copied  int
 }
 
-var (
-	schemaType      = reflect.TypeFor[apiextensionsv1.JSONSchemaProps]()
-	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
-	// schemaOr maps the types that hold a schema or something else to that other thing.
-	schemaOr = map[reflect.Type]reflect.Type{
-		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrArray]():       reflect.SliceOf(schemaType),
-		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrBool]():        reflect.TypeFor[bool](),
-		reflect.TypeFor[apiextensionsv1.JSONSchemaPropsOrStringArray](): reflect.TypeFor[[]string](),
-	}
-)
-
-func (w *faultWalk) value(data []byte, t reflect.Type, lenient bool) {
-	if data[0] == 'n' {
-		return
-	}
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if other, ok := schemaOr[t]; ok {
-		if t, lenient = schemaType, true; data[0] != '{' {
-			if other.Kind() == reflect.Slice && data[0] != '[' {
-				return // Their decoders take any scalar for nothing.
-			}
-			t = other
+// value reads one value. lenient says that the server's decoder ignores unknown fields here.
+func (w *faultWalk) value(s *shape, lenient bool) {
+	first := w.data[w.pos]
+	if s.otherwise != nil {
+		if lenient = true; first != '{' {
+			s = s.otherwise
 		}
 	}
-	switch kind := t.Kind(); {
-	case kind == reflect.String:
-		w.expect(data[0] == '"', "a string", data)
-	case kind == reflect.Bool:
-		w.expect(data[0] == 't' || data[0] == 'f', "true or false", data)
-	case kind == reflect.Float64:
-		_, err := strconv.ParseFloat(string(data), 64)
-		w.expect(err == nil, "a number", data)
-	case kind == reflect.Int32 || kind == reflect.Int64:
-		_, err := strconv.ParseInt(string(data), 10, t.Bits())
-		w.expect(err == nil, "a whole number", data)
-	case t == reflect.TypeFor[[]byte]():
-		w.expect(json.Unmarshal(data, new([]byte)) == nil, "base64 text", data)
-	case t != schemaType && reflect.PointerTo(t).Implements(unmarshalerType):
-		w.expect(json.Unmarshal(data, reflect.New(t).Interface()) == nil, "a valid "+strings.ToLower(t.Name()), data)
-	case kind == reflect.Slice:
-		w.expect(data[0] == '[', "a list", data)
-		for i, item := range elements(data) {
-			w.child("[", strconv.AppendInt(nil, int64(i), 10), "]", func() { w.value(item, t.Elem(), lenient) })
-		}
-	case kind == reflect.Map:
-		w.expect(data[0] == '{', "a map", data)
-		for key, value := range members(data) {
-			w.child("[", key, "]", func() { w.value(value, t.Elem(), lenient) })
-		}
-	case kind == reflect.Struct:
-		w.expect(data[0] == '{', "a map", data)
-		fields := fieldsOf(t)
-		for key, value := range members(data) {
-			w.child(".", key, "", func() {
-				if fieldType, ok := fields[string(key)]; ok {
-					w.value(value, fieldType, lenient)
-					return
-				}
-				fault := Fault{Kind: UnknownField, Path: w.pathString(), Key: unescape(key), Known: slices.Sorted(maps.Keys(fields))}
-				if fault.Message = fmt.Sprintf("unknown field %q", fault.Key); lenient {
-					fault.Kind = DroppedField
-				}
-				w.faults = append(w.faults, fault)
-			})
+	switch {
+	case first == '{' && (s.fields != nil || s.values != nil):
+		w.members(s, lenient)
+	case first == '[' && s.items != nil:
+		w.each(func(i int) {
+			w.path = append(strconv.AppendInt(append(w.path, '['), int64(i), 10), ']')
+			w.value(s.items, lenient)
+		})
+	default:
+		start := w.pos
+		data := w.skip()
+		if first != 'n' && (s.fits == nil || !s.fits(data)) {
+			w.wrongType(s.want, data)
+		} else if s.isDescription && len(data) > maxDescriptionKept {
+			w.outline = strconv.AppendUint(append(append(w.outline, w.data[w.copied:start]...), '"'), maphash.Bytes(descriptionSeed, data), 36)
+			w.copied = w.pos - len(`"`)
 		}
 	}
 }
 
-func (w *faultWalk) child(before string, key []byte, after string, visit func()) {
+const maxDescriptionKept = 16
+
+var descriptionSeed = maphash.MakeSeed()
+
+func (w *faultWalk) skip() []byte {
+	length, _ := skipValue(w.data[w.pos:])
+	w.pos += length
+	return w.data[w.pos-length : w.pos]
+}
+
+// each calls read for each member or item, and takes back what read adds to the path.
+func (w *faultWalk) each(read func(i int)) {
 	length := len(w.path)
-	w.path = append(append(append(w.path, before...), key...), after...)
-	visit()
-	w.path = w.path[:length]
+	if next := w.data[w.pos+1]; next == '}' || next == ']' {
+		w.pos++
+	} else {
+		for i := 0; i == 0 || w.data[w.pos] == ','; i++ {
+			w.pos++
+			read(i)
+			w.path = w.path[:length]
+		}
+	}
+	w.pos++
+}
+
+func (w *faultWalk) members(s *shape, lenient bool) {
+	w.each(func(int) {
+		length := skipString(w.data[w.pos:])
+		key := w.data[w.pos+1 : w.pos+length-1]
+		w.pos += length + len(":")
+		if s.values != nil {
+			w.path = append(append(append(w.path, '['), key...), ']')
+			w.value(s.values, lenient)
+			return
+		}
+		w.path = append(append(w.path, '.'), key...)
+		if field, ok := s.fields[string(key)]; ok {
+			w.value(field, lenient)
+			return
+		}
+		w.skip()
+		fault := Fault{Kind: UnknownField, Path: w.pathString(), Key: unescape(key), Known: slices.Sorted(maps.Keys(s.fields))}
+		if fault.Message = fmt.Sprintf("unknown field %q", fault.Key); lenient {
+			fault.Kind = DroppedField
+		}
+		w.faults = append(w.faults, fault)
+	})
 }
 
 func (w *faultWalk) pathString() string { return unescape(w.path) }
 
 func unescape(key []byte) string { return stringValue([]byte(`"` + string(key) + `"`)) }
 
-func (w *faultWalk) expect(ok bool, want string, data []byte) {
-	if ok {
-		return
-	}
+func (w *faultWalk) wrongType(want string, data []byte) {
 	got := string(data)
 	switch {
 	case data[0] == '{':
@@ -151,22 +160,4 @@ func (w *faultWalk) expect(ok bool, want string, data []byte) {
 		message += ": put it in quotes"
 	}
 	w.faults = append(w.faults, Fault{Kind: WrongType, Path: path, Message: message})
-}
-
-var structFields sync.Map
-
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	if cached, ok := structFields.Load(t); ok {
-		return cached.(map[string]reflect.Type)
-	}
-	fields := map[string]reflect.Type{}
-	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			fields[name] = field.Type
-		} else if field.Anonymous {
-			maps.Copy(fields, fieldsOf(field.Type))
-		}
-	}
-	structFields.Store(t, fields)
-	return fields
 }

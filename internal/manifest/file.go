@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,9 @@ import (
 const (
 	// MaxFileSize is in bytes.
 	MaxFileSize = 256 << 20
+	// MaxValues limits the lines, commas, brackets and list dashes of a file. A parser takes some hundred
+	// bytes for each value, however short.
+	MaxValues = 8_000_000
 	// MaxDepth is the nesting of maps and lists in a document.
 	MaxDepth = 256
 	// MaxExpansion is the number of bytes that aliases may add to a document.
@@ -32,6 +36,7 @@ type File struct {
 	// Name is what positions and errors show.
 	Name string
 	read func() ([]byte, error)
+	text weakCache[[]byte]
 }
 
 // FromBytes returns a file that is already in memory.
@@ -51,8 +56,19 @@ func (f *File) Bytes() ([]byte, error) {
 	return data, nil
 }
 
-// Text returns the content in UTF-8, without a byte order mark.
+// Text returns the content in UTF-8, without a byte order mark. The caller must not change it.
 func (f *File) Text() ([]byte, error) {
+	text, err := f.text.get(&lastText, func() (*[]byte, error) {
+		text, err := f.decode()
+		return &text, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return *text, nil
+}
+
+func (f *File) decode() ([]byte, error) {
 	data, err := f.Bytes()
 	if err != nil {
 		return nil, err
@@ -71,6 +87,20 @@ func (f *File) Text() ([]byte, error) {
 // Documents returns the file's documents in order. With an error, it still returns those that it could read.
 func (f *File) Documents() ([]*Document, error) {
 	return Map([]*File{f}, nil, func(d *Document) (*Document, bool, error) { return d, true, nil })
+}
+
+func checkValueCount(name string, text []byte) error {
+	if len(text) <= MaxValues {
+		return nil
+	}
+	values := 0
+	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- ", "? "} {
+		values += bytes.Count(text, []byte(mark))
+	}
+	if values-bytes.Count(text, []byte("\r\n")) > MaxValues {
+		return fileError(name, fmt.Errorf("the file has more than the limit of %d million lines and values", MaxValues/1_000_000))
+	}
+	return nil
 }
 
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)

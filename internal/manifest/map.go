@@ -22,6 +22,9 @@ func Map[T any](files []*File, progress Progress, visit func(*Document) (result 
 	all.parts = make([]outcome[T], len(files))
 	for i, file := range files {
 		text, err := file.Text()
+		if err == nil {
+			err = checkValueCount(file.Name, text)
+		}
 		if err != nil {
 			all.parts[i].err = err
 			continue

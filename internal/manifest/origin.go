@@ -1,12 +1,10 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"weak"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,15 +19,12 @@ type Origin struct {
 	prefix string
 }
 
-var lastParsed atomic.Pointer[yaml.Node]
-
-// source is a top-level document. Its nodes are held weakly: they are many times the size of the text,
-// and can be parsed again.
+// source is a top-level document.
 type source struct {
 	span
-	mu     sync.Mutex
-	nodes  weak.Pointer[yaml.Node]
-	failed error
+	nodes, head weakCache[yaml.Node]
+	// keysDiffer says that no later key overrides an earlier one.
+	keysDiffer bool
 }
 
 // Range returns the offsets in File.Text of the top-level document that is, or holds, this one.
@@ -96,15 +91,25 @@ func (o Origin) parseText(text []byte) (*yaml.Node, error) {
 
 // shared returns the nodes of the top-level document, or nil if it no longer parses.
 func (o Origin) shared() *yaml.Node {
-	o.source.mu.Lock()
-	defer o.source.mu.Unlock()
-	top := o.source.nodes.Value()
-	if top == nil && o.source.failed == nil {
-		top, o.source.failed = o.parse()
-		o.source.nodes = weak.Make(top)
+	top, _ := o.source.nodes.get(&lastNodes, o.parse)
+	return top
+}
+
+// headSize is enough for the metadata and names of a CRD, which is all that most findings on a large set are about.
+const headSize = 1200
+
+// head returns the nodes of the first lines of a long top-level document, or nil if those do not parse alone.
+func (o Origin) head() *yaml.Node {
+	if o.source.end-o.source.start < 2*headSize || !o.source.keysDiffer {
+		return nil
 	}
-	// Without this, each collection would cost the items of a long List another parse of all of it.
-	lastParsed.Store(top)
+	top, _ := o.source.head.get(nil, func() (*yaml.Node, error) {
+		text, err := o.text()
+		if err != nil {
+			return nil, err
+		}
+		return o.parseText(text[:bytes.LastIndexByte(text[:headSize], '\n')+1])
+	})
 	return top
 }
 
@@ -117,11 +122,20 @@ func (o Origin) Position(path string) check.Position { return o.position(path, f
 func (o Origin) KeyPosition(path string) check.Position { return o.position(path, true) }
 
 func (o Origin) position(path string, preferKey bool) check.Position {
-	top := o.shared()
-	if top == nil {
-		return check.Position{File: o.File.Name, Line: o.source.line + 1}
+	path = o.prefix + "." + strings.TrimPrefix(path, ".")
+	var key, node *yaml.Node
+	found := false
+	if head := o.head(); head != nil {
+		key, node, found = descend(head, path)
 	}
-	key, node, found := descend(top, o.prefix+"."+strings.TrimPrefix(path, "."))
+	// A value that seems empty in the head may go on below it.
+	if !found || node.Tag == "!!null" {
+		top := o.shared()
+		if top == nil {
+			return check.Position{File: o.File.Name, Line: o.source.line + 1}
+		}
+		key, node, found = descend(top, path)
+	}
 	if key != nil && (preferKey || !found || node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0) {
 		node = key
 	}

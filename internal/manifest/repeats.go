@@ -16,7 +16,7 @@ type RepeatedKey struct {
 
 // RepeatedKeys returns the keys that a map of the document has twice.
 func (d *Document) RepeatedKeys() []RepeatedKey {
-	if !d.mayRepeatKeys {
+	if d.source.keysDiffer {
 		return nil
 	}
 	top := d.shared()

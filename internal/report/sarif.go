@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/namesake/namesake/internal/check"
@@ -89,8 +90,13 @@ type (
 	}
 )
 
-// In the text of a message, "[a](b)" is a link. Braces are placeholders only in messages that have arguments.
-var escapeSARIF = strings.NewReplacer("](", `\](`).Replace
+var (
+	doubleBraces = strings.NewReplacer("{", "{{", "}", "}}").Replace
+	linkLike     = regexp.MustCompile(`\[([^\[\]]*)\]\(`)
+)
+
+// escapeSARIF keeps text from being read as a placeholder, "{0}", or as a link, "[a](b)".
+func escapeSARIF(text string) string { return linkLike.ReplaceAllString(doubleBraces(text), `\[$1\](`) }
 
 func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
@@ -135,7 +141,8 @@ func describeRule(rule check.Rule) sarifRule {
 	firstParagraph, _, _ := strings.Cut(rule.Doc, "\n\n")
 	described := sarifRule{
 		ID: rule.ID, HelpURI: homePage + "/blob/main/docs/rules.md#" + rule.ID,
-		ShortDescription: sarifText{rule.Summary}, FullDescription: sarifText{firstParagraph}, Help: sarifText{rule.Doc},
+		ShortDescription: sarifText{escapeSARIF(rule.Summary)}, FullDescription: sarifText{escapeSARIF(firstParagraph)},
+		Help: sarifText{escapeSARIF(rule.Doc)},
 	}
 	described.Configuration.Level = rule.Severity
 	return described

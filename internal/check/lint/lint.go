@@ -74,7 +74,7 @@ func checkDocument(doc *manifest.Document, opts Options) (s *subject, err error)
 	if s.crd = decode(s); s.crd == nil {
 		return s, nil
 	}
-	s.installed, err = opts.Installed.definition(doc.Name)
+	s.installed, err = opts.Installed.definition(doc.Name, s.abridged)
 	for _, run := range crdChecks {
 		run(s)
 	}

@@ -89,11 +89,12 @@ func ReadCluster(files []*manifest.File, progress manifest.Progress) (*Cluster, 
 		if !doc.IsCRD() {
 			return entry{}, false, nil
 		}
-		crd, err := doc.CRD()
+		outline, _ := doc.Outline()
+		crd, err := outline.CRD()
 		if err != nil {
 			return entry{}, false, err
 		}
-		return entry{manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: crd.Digest}, newMember(crd.Def, doc.Origin.Position), doc.Shelve()}, true, nil
+		return entry{manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: doc.Digest()}, newMember(crd.Def, doc.Origin.Position), doc.Shelve()}, true, nil
 	})
 	entries, copyErr := manifest.Distinct(entries, func(e entry) manifest.Copy { return e.copy })
 	cluster := &Cluster{shelf: map[string]func() (*manifest.Document, error){}}
@@ -104,13 +105,16 @@ func ReadCluster(files []*manifest.File, progress manifest.Progress) (*Cluster, 
 }
 
 // definition returns nil if the cluster does not have the CRD.
-func (c *Cluster) definition(name string) (*apiextensionsv1.CustomResourceDefinition, error) {
+func (c *Cluster) definition(name string, abridged bool) (*apiextensionsv1.CustomResourceDefinition, error) {
 	if c == nil || c.shelf[name] == nil {
 		return nil, nil
 	}
 	doc, err := c.shelf[name]()
 	if err != nil {
 		return nil, err
+	}
+	if abridged {
+		doc, _ = doc.Outline()
 	}
 	crd, err := doc.CRD()
 	if err != nil {

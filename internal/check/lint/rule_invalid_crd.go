@@ -36,7 +36,8 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 		return nil
 	}
 	wrongType := false
-	for _, fault := range s.doc.Faults() {
+	outline, faults := s.doc.Outline()
+	for _, fault := range faults {
 		switch fault.Kind {
 		case manifest.WrongType:
 			wrongType = true
@@ -52,7 +53,10 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 	if wrongType {
 		return nil
 	}
-	crd, err := s.doc.CRD()
+	if s.abridged = len(s.doc.JSON) <= kube.MaxWorkingSize; !s.abridged {
+		outline = s.doc // Its size depends on what the versions share, descriptions included.
+	}
+	crd, err := outline.CRD()
 	if err != nil {
 		s.report(InvalidCRD, "", errors.Unwrap(err).Error(), refused)
 		return nil

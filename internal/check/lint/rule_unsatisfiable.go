@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/kube"
 )
@@ -106,6 +108,34 @@ func emptyRange(s *apiextensionsv1.JSONSchemaProps) string {
 	return ""
 }
 
+// matchLengths holds the least and greatest length of each pattern's matches. Schemas repeat a few patterns many times.
+var matchLengths sync.Map
+
 func patternMisfit(s *apiextensionsv1.JSONSchemaProps) string {
+	if s.Pattern == "" || s.MinLength == nil && s.MaxLength == nil {
+		return ""
+	}
+	cached, ok := matchLengths.Load(s.Pattern)
+	if !ok {
+		cached = lengthsOf(s.Pattern)
+		matchLengths.Store(s.Pattern, cached)
+	}
+	switch lengths := cached.([2]int64); {
+	case s.MaxLength != nil && lengths[0] > *s.MaxLength:
+		return fmt.Sprintf("its pattern needs at least %d characters, but maxLength is %d", lengths[0], *s.MaxLength)
+	case s.MinLength != nil && lengths[1] < *s.MinLength:
+		return fmt.Sprintf("its pattern allows at most %d characters, but minLength is %d", lengths[1], *s.MinLength)
+	}
 	return ""
+}
+
+// lengthsOf claims nothing of a pattern that is invalid or too complex.
+func lengthsOf(pattern string) [2]int64 {
+	lengths := [2]int64{0, math.MaxInt64}
+	if language, err := automata.Compile(pattern); err == nil && !language.IsEmpty() {
+		if lengths[0] = int64(language.MinLength()); language.MaxLength() != automata.Unbounded {
+			lengths[1] = int64(language.MaxLength())
+		}
+	}
+	return lengths
 }

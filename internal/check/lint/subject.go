@@ -19,8 +19,10 @@ type subject struct {
 	doc *manifest.Document
 	// crd is nil if the document cannot be decoded, and installed if the cluster does not have the CRD.
 	crd, installed *apiextensionsv1.CustomResourceDefinition
-	server         kube.Version
-	findings       []check.Finding
+	// abridged says that both are outlines, with digests for descriptions.
+	abridged bool
+	server   kube.Version
+	findings []check.Finding
 }
 
 // report adds a finding at a path of the document, and returns it until the next call.

@@ -36,7 +36,8 @@ func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, 
 		if !doc.IsCRD() {
 			return nil, false, nil
 		}
-		crd, err := doc.CRD()
+		outline, _ := doc.Outline()
+		crd, err := outline.CRD()
 		if err != nil {
 			return nil, false, err
 		}

@@ -1,0 +1,42 @@
+package manifest
+
+import (
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// weakCache remembers a value that is large and can be made again, until the garbage collector wants the room.
+type weakCache[T any] struct {
+	mu    sync.Mutex
+	value weak.Pointer[T]
+	err   error
+}
+
+// The last value of each sort is held firmly. Otherwise each collection would cost the documents of one huge file
+// another reading of all of it.
+var (
+	lastText  atomic.Pointer[[]byte]
+	lastNodes atomic.Pointer[yaml.Node]
+)
+
+// get returns nil with an error, which it remembers too. last may be nil.
+func (c *weakCache[T]) get(last *atomic.Pointer[T], create func() (*T, error)) (*T, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	value := c.value.Value()
+	if value == nil && c.err == nil {
+		if value, c.err = create(); c.err == nil {
+			c.value = weak.Make(value)
+		}
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	if last != nil {
+		last.Store(value)
+	}
+	return value, nil
+}
