@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -131,6 +132,7 @@ func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.R
 	}
 	texts := make([][]byte, len(set.CRDs))
 	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, def := range set.CRDs {
 		group.Go(func() (err error) {
 			texts[i], err = g.render(*def, solved.Outputs[i])

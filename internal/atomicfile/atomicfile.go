@@ -38,7 +38,7 @@ func WriteAll(files []File) error {
 	interrupt := holdSignals()
 	defer interrupt.release()
 
-	var b batch
+	b := batch{touched: map[string]bool{}}
 	defer b.discard()
 	for _, f := range files {
 		if err := b.stage(f); err != nil {
@@ -53,7 +53,8 @@ func WriteAll(files []File) error {
 
 // batch is what has been prepared on the disk, and the steps that put it in place.
 type batch struct {
-	steps []step
+	steps   []step
+	touched map[string]bool
 	// litter lists the temporary files and new directories, parents first.
 	litter []string
 }
@@ -64,7 +65,7 @@ type step struct {
 }
 
 func (b *batch) then(path string, run func() error) {
-	b.steps = append(b.steps, step{path, run})
+	b.steps, b.touched[path] = append(b.steps, step{path, run}), true
 }
 
 func (b *batch) stage(f File) error {
@@ -95,7 +96,7 @@ func (b *batch) stage(f File) error {
 		return err
 	}
 	if info != nil {
-		if !b.touches(target) && holds(target, info, f.Data) {
+		if !b.touched[target] && holds(target, info, f.Data) {
 			b.then(target, func() error {
 				// make(1) compares times. The content is right even where the time cannot be set.
 				now := time.Now()
@@ -114,10 +115,6 @@ func (b *batch) stage(f File) error {
 	}
 	b.then(target, func() error { return os.Rename(temp, target) })
 	return nil
-}
-
-func (b *batch) touches(path string) bool {
-	return slices.ContainsFunc(b.steps, func(s step) bool { return s.path == path })
 }
 
 // writeBeside stages in the target's own directory, because a rename cannot cross file systems.

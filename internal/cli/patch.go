@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -174,6 +175,9 @@ func writePatched(cmd *cobra.Command, files []patch.File) error {
 	for _, file := range files {
 		if file.Patched == nil {
 			continue
+		}
+		if info, err := os.Stat(file.Name); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("--write cannot replace %s, which is no regular file; leave it out to print the result", file.Name)
 		}
 		data, err := file.Stored()
 		if err != nil {

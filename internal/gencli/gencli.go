@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-tools/pkg/genall/help"
@@ -36,6 +38,10 @@ var errFailed = errors.New("not all generators ran successfully")
 
 // Main runs the command and returns its exit code, which is 1 for every failure, as in controller-gen.
 func Main(args []string, stdout, stderr io.Writer) int {
+	if os.Getenv("GOGC") == "" {
+		// Nearly all that is allocated is syntax that lives to the end, so collecting often gains nothing.
+		debug.SetGCPercent(200)
+	}
 	err := execute(args, stdout, stderr)
 	if err == nil {
 		return 0

@@ -7,6 +7,7 @@ package gocrd
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -48,6 +49,7 @@ func Build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int) (*Set, 
 		kinds := crd.FindKubeKinds(parser, metav1)
 		set.CRDs = make([]*apiextensionsv1.CustomResourceDefinition, len(kinds))
 		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
 		for i, kind := range kinds {
 			parser.NeedCRDFor(kind, maxDescLen)
 			def := parser.CustomResourceDefinitions[kind]

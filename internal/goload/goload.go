@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/loader"
@@ -77,11 +78,17 @@ func (p *Program) config(dir string, flags ...string) *packages.Config {
 	}
 }
 
-// Each calls do for all packages at once, and waits.
+// Each calls do for each package, on all cores, and waits.
 func Each(pkgs []*loader.Package, do func(i int, pkg *loader.Package)) {
 	var wg sync.WaitGroup
-	for i, pkg := range pkgs {
-		wg.Go(func() { do(i, pkg) })
+	var next atomic.Int64
+	// Some of them will be waiting for the disk, or for an import.
+	for range min(len(pkgs), 2*runtime.GOMAXPROCS(0)) {
+		wg.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(pkgs); i = int(next.Add(1)) - 1 {
+				do(i, pkgs[i])
+			}
+		})
 	}
 	wg.Wait()
 }
