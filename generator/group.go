@@ -1,7 +1,10 @@
 package generator
 
 import (
+	"fmt"
 	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/lint"
@@ -11,5 +14,31 @@ import (
 // checkGroups returns the conflicts between names that would keep a cluster from serving a CRD.
 // Names that only confuse kubectl are left to lint: a released kind cannot be renamed, and a build should not nag.
 func checkGroups(set *gocrd.Set) []check.Finding {
-	return slices.DeleteFunc(lint.Names(set.CRDs, set.Locate), func(f check.Finding) bool { return f.Severity != check.Error })
+	var findings []check.Finding
+	var written []*apiextensionsv1.CustomResourceDefinition
+	byName := map[string]*apiextensionsv1.CustomResourceDefinition{}
+	for _, def := range slices.Backward(set.CRDs) {
+		switch later := byName[def.Name]; {
+		case def.Spec.Group == "":
+			// A package without +groupName gives a file that nobody installs.
+		case later != nil:
+			findings = append(findings, samePlural(set, def, later))
+		default:
+			byName[def.Name], written = def, append(written, def)
+		}
+	}
+	slices.Reverse(written)
+	findings = append(findings, lint.Names(written, set.Locate)...)
+	return slices.DeleteFunc(findings, func(f check.Finding) bool { return f.Severity != check.Error })
+}
+
+// samePlural is the conflict that lint cannot see, because the two CRDs end up as one file.
+func samePlural(set *gocrd.Set, lost, kept *apiextensionsv1.CustomResourceDefinition) check.Finding {
+	const path = ".spec.names.plural"
+	plural, lostKind, keptKind := kept.Spec.Names.Plural, lost.Spec.Names.Kind, kept.Spec.Names.Kind
+	f := lint.NameConflict.At(set.Locate(kept, path), fmt.Sprintf("plural %q of %s is already the plural of %s", plural, keptKind, lostKind),
+		fmt.Sprintf("Both CRDs are named %s and go to one file, so %s is lost.\nGive one of them another with +kubebuilder:resource:path.", kept.Name, lostKind))
+	f.CRD, f.Path, f.Fingerprint = kept.Name, path, check.Fingerprint(f.Rule, kept.Name, lostKind)
+	f.Related = []check.Place{{Message: fmt.Sprintf("%s has the plural %q", lostKind, plural), Position: set.Locate(lost, path), CRD: lost.Name, Path: path}}
+	return f
 }
