@@ -10,11 +10,8 @@ import (
 	celgo "github.com/google/cel-go/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 )
 
@@ -125,8 +122,8 @@ func (n ruleNode) compile(server Version, stored storedExpressions) []Expression
 	var results []compiledRule
 	info, err := n.context.TypeInfo()
 	if err == nil && info != nil {
-		if server < boundsObjectName {
-			unboundObjectNames(info.Schema, info.DeclType, len(n.at) == 0)
+		if server < Newest {
+			server.resize(info.Schema, info.DeclType, len(n.at) == 0)
 		}
 		results, err = compileRules(info, server, stored)
 	}
@@ -153,28 +150,6 @@ func (n ruleNode) compile(server Version, stored storedExpressions) []Expression
 		}
 	}
 	return expressions
-}
-
-// unboundObjectNames takes back the length that the library assumes for the name of a resource whose schema
-// does not declare all of apiVersion, kind, metadata.name and metadata.generateName.
-func unboundObjectNames(s *structuralschema.Structural, t *apiservercel.DeclType, isRoot bool) {
-	if s == nil || t == nil {
-		return
-	}
-	if metadata := t.Fields["metadata"]; metadata != nil && (isRoot || s.XEmbeddedResource) && model.WithTypeAndObjectMeta(s) != s {
-		for _, f := range metadata.Type.Fields {
-			f.Type.MaxElements = celconfig.MaxRequestSizeBytes - int64(len(`""`))
-		}
-	}
-	unboundObjectNames(s.Items, t.ElemType, false)
-	if s.AdditionalProperties != nil {
-		unboundObjectNames(s.AdditionalProperties.Structural, t.ElemType, false)
-	}
-	for name, property := range s.Properties {
-		if escaped, ok := apiservercel.Escape(name); ok && t.Fields[escaped] != nil {
-			unboundObjectNames(&property, t.Fields[escaped].Type, false)
-		}
-	}
 }
 
 // storedExpressions lets expressions that the cluster already holds use every function that its server has.

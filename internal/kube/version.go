@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/util/version"
-	"k8s.io/apiserver/pkg/cel/environment"
 )
 
 // Version is the minor version of a Kubernetes 1.x API server: 34 stands for 1.34. Versions compare as numbers.
@@ -39,15 +38,13 @@ func (v Version) String() string { return fmt.Sprintf("1.%d", int(v)) }
 // so that it can be rolled back.
 func (v Version) compatibility() *version.Version { return version.MajorMinor(1, uint(v-1)) }
 
-func (v Version) celEnvironment() *environment.EnvSet {
-	return environment.MustBaseEnvSet(v.compatibility())
-}
-
 // The first server to have each behaviour, with default feature gates.
 const (
 	keepsOptionalOldSelf  Version = 30
 	knowsSelectableFields Version = 30
 	keepsSelectableFields Version = 31
+	// Earlier servers ignore the maxLength of an int-or-string when they price a rule.
+	boundsIntOrString Version = 34
 	// Earlier servers price metadata.name as a string of any length, unless the schema declares it.
 	boundsObjectName Version = 37
 )
