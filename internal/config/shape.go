@@ -59,12 +59,7 @@ func (c *Config) typeOf(key *yaml.Node, parent reflect.Type) (reflect.Type, erro
 	if parent.Kind() == reflect.Map {
 		return parent.Elem(), nil
 	}
-	fields := map[string]reflect.Type{}
-	for field := range parent.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
-			fields[name] = field.Type
-		}
-	}
+	fields := keysOf(parent)
 	if t, ok := fields[key.Value]; ok {
 		return t, nil
 	}
@@ -73,6 +68,16 @@ func (c *Config) typeOf(key *yaml.Node, parent reflect.Type) (reflect.Type, erro
 		return nil, c.errorAt(key, "unknown key %q: did you mean %q?", key.Value, closest)
 	}
 	return nil, c.errorAt(key, "unknown key %q: the keys here are %s", key.Value, strings.Join(known, ", "))
+}
+
+func keysOf(structType reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for field := range structType.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
+			fields[name] = field.Type
+		}
+	}
+	return fields
 }
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
