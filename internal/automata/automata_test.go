@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"testing"
 	"unicode/utf8"
 )
@@ -95,6 +96,16 @@ func TestLengthsAndShortest(t *testing.T) {
 func TestWords(t *testing.T) {
 	if d := built(t)(Words("read", "ready", "", "wré")); !d.Equal(MustCompile(`^(ready?|wré)?$`)) {
 		t.Error("Words differs from the alternation of the words")
+	}
+}
+
+func TestEnumerate(t *testing.T) {
+	d := MustCompile(`^(ready?|[ab])$`)
+	if all, ok := d.Enumerate(4); !ok || !slices.Equal(all, []string{"a", "b", "read", "ready"}) {
+		t.Errorf("got %q, %v", all, ok)
+	}
+	if all, ok := d.Enumerate(3); ok {
+		t.Errorf("got %q past the limit", all)
 	}
 }
 

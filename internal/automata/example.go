@@ -115,3 +115,22 @@ func (d *DFA) MaxLength() int {
 	}
 	return visit(0)
 }
+
+// Enumerate returns all strings of the language, the shortest first, or false if there are more than limit.
+func (d *DFA) Enumerate(limit int) ([]string, bool) {
+	if d.MaxLength() == Unbounded {
+		return nil, false
+	}
+	var all []string
+	for rest := d; !rest.IsEmpty(); {
+		next, _ := rest.Shortest()
+		word, err := Words(next)
+		if err == nil {
+			rest, err = rest.Minus(word)
+		}
+		if all = append(all, next); err != nil || len(all) > limit {
+			return nil, false
+		}
+	}
+	return all, true
+}
