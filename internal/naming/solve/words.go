@@ -1,0 +1,274 @@
+package solve
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/naming/target"
+	"github.com/namesake/namesake/internal/naming/template"
+)
+
+// plain makes text fit for a message or description: one line, and no "{{" for Helm to read.
+func plain(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	for strings.Contains(text, "{{") {
+		text = strings.ReplaceAll(text, "{{", "{ {")
+	}
+	return text
+}
+
+func list(items []string, conjunction string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
+}
+
+func article(noun string) string {
+	if strings.ContainsAny(noun[:1], "aeiouAEIOU") {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
+func characters(n int) string {
+	if n == 1 {
+		return "1 character"
+	}
+	return fmt.Sprintf("%d characters", n)
+}
+
+// nouns returns "StatefulSet name" or "LabelValue" for each target.
+func (n *name) nouns(targets []string) []string {
+	nouns := slices.Clone(targets)
+	for i, as := range targets {
+		if t, _ := target.Lookup(as, n.lowering.minor); t.Class == target.Namespaced || t.Class == target.ClusterScoped {
+			nouns[i] += " name"
+		}
+	}
+	return nouns
+}
+
+// child returns "the Service name {name}-headless".
+func (n *name) child(targets ...string) string {
+	return "the " + list(n.nouns(targets), "and") + " " + n.Template.Short()
+}
+
+// limited is child for the target that sets the length.
+func (n *name) limited() string {
+	targets := n.As
+	if n.limiter.Name != "" {
+		targets = []string{n.limiter.Name}
+	}
+	if n.Value {
+		return article(list(n.nouns(targets), "and"))
+	}
+	return n.child(targets...)
+}
+
+// usedAs completes "it is used ...".
+func (n *name) usedAs(targets ...string) string {
+	if !n.Value {
+		return plain("in " + n.child(targets...))
+	}
+	nouns := n.nouns(targets)
+	for i, noun := range nouns {
+		nouns[i] = article(noun)
+	}
+	return "as " + list(nouns, "and")
+}
+
+func (n *name) use() string { return "it is used " + n.usedAs(n.As...) }
+
+// syntaxInWords completes "it must be ...".
+func (n *name) syntaxInWords() string {
+	for _, syntax := range target.Syntaxes {
+		if n.wanted.nonEmpty().chars.Equal(language(syntax.Pattern)) {
+			return syntax.Description
+		}
+	}
+	return "a name that has " + phrase(traits(n.wanted.chars, automata.All))
+}
+
+func fieldInWords(field *node) string {
+	if field.step().Kind == template.Key {
+		return "each key of " + field.parent.String()
+	}
+	return field.String()
+}
+
+func termsInWords(terms []term) string {
+	parts := make([]string, len(terms))
+	for i, t := range terms {
+		switch t.piece.kind {
+		case fieldPiece:
+			parts[i] = fieldInWords(t.piece.field)
+		case ordinalPiece:
+			parts[i] = "the digits of the last number below " + t.piece.field.String()
+		default:
+			parts[i] = t.piece.String()
+		}
+	}
+	if len(parts) > 1 {
+		return list(parts, "and") + " together"
+	}
+	return parts[0]
+}
+
+// circumstances returns " while ..." for the conditions that a reader would not guess from the fields.
+func (p *plan) circumstances() string {
+	if when := p.whenInWords(); when != "" {
+		return " while " + when
+	}
+	return ""
+}
+
+func (p *plan) whenInWords() string {
+	var parts []string
+	if p.name.when != nil {
+		parts = append(parts, plain(p.name.When))
+	}
+	for _, c := range p.conditions {
+		switch c.kind {
+		case unset:
+			parts = append(parts, c.node.String()+" is not set")
+		case vacant:
+			parts = append(parts, c.node.String()+" is empty")
+		default:
+		}
+	}
+	return list(parts, "and")
+}
+
+// demand completes "the field must ...".
+func demand(field *node, chars, among *automata.DFA) string {
+	switch {
+	case field.isInteger() && chars.Matches("1") && !chars.Matches("-1"):
+		return "not be negative"
+	case (domain{among, endless}).nonEmpty().within(chars):
+		return "be set and not empty"
+	}
+	return "have " + phrase(traits(chars, among))
+}
+
+// phrase joins traits, of which the first may be a list itself.
+func phrase(traits []string) string {
+	if len(traits) > 1 && strings.HasPrefix(traits[0], "only ") {
+		return traits[0] + ", with " + list(traits[1:], "and")
+	}
+	return list(traits, "and")
+}
+
+// summary lists what sets a field's values apart from those of among: "at most 54 characters, a letter first, no dots".
+func summary(field *node, d domain, among *automata.DFA) string {
+	var parts []string
+	if d.most < endless && !field.isInteger() {
+		parts = append(parts, "at most "+characters(d.most))
+	}
+	return strings.Join(append(parts, traits(d.chars, among)...), ", ")
+}
+
+// maxListed is the most values that a message lists.
+const maxListed = 8
+
+// traits says how the strings of chars differ from the others of among. Each completes "it must have ...".
+func traits(chars, among *automata.DFA) []string {
+	wanted := must(chars.Intersect(among))
+	if wanted.Equal(among) {
+		return nil
+	}
+	if few, ok := wanted.Enumerate(maxListed); ok && len(few) > 0 {
+		for i := range few {
+			few[i] = strconv.Quote(few[i])
+		}
+		return []string{"the value " + list(few, "or")}
+	}
+	has, could := wanted.Profile(), among.Profile()
+	var found []string
+	said := among
+	say := func(trait, pattern string) {
+		if narrower := must(said.Intersect(must(automata.Compile(pattern)))); !narrower.Equal(said) {
+			found, said = append(found, trait), narrower
+		}
+	}
+	if lost := could.Any.Minus(has.Any); !lost.Has(unicode.MaxRune) && len(lost) <= 2 {
+		say("no "+list(kindsOf(lost, could.Any, true), "or"), "^"+lost.Complement().String()+"*$")
+	} else {
+		say("only "+list(kindsOf(has.Any, could.Any, true), "and"), "^"+has.Any.String()+"*$")
+	}
+	anywhere := len(found)
+	const strayDot = `(^|[^A-Za-z0-9])\.|\.($|[^A-Za-z0-9])`
+	tidy := language(strayDot).Complement()
+	tidiesDots := has.Any.Has('.') && domain{wanted, endless}.within(tidy) && !domain{said, endless}.within(tidy)
+	if tidiesDots {
+		said = must(said.Intersect(tidy))
+	}
+	if first, last := list(kindsOf(has.First, has.Any, false), "or"), list(kindsOf(has.Last, has.Any, false), "or"); first == last && !has.First.Covers(said.Profile().First) && !has.Last.Covers(said.Profile().Last) {
+		say(first+" at each end", "^$|^"+has.First.String()+"$|(?s)^"+has.First.String()+".*"+has.Last.String()+"$")
+	} else {
+		say(first+" first", "^$|^"+has.First.String())
+		say(last+" last", "^$|"+has.Last.String()+"$")
+	}
+	if tidiesDots {
+		found = append(found, "a letter or digit on each side of a dot")
+	}
+	if anywhere > 0 && strings.HasPrefix(found[0], "no ") {
+		found = append(found[1:], found[0])
+	}
+	if !wanted.Matches("") && len(found) == anywhere {
+		say("at least one character", `(?s).`)
+	}
+	if !(domain{said, endless}).nonEmpty().within(wanted) {
+		if pattern, ok := patternFor(chars, among); ok {
+			found = append(found, "the form "+pattern)
+		} else {
+			found = append(found, "a form that the target accepts")
+		}
+	}
+	return found
+}
+
+// kindsOf names the characters of a set. It says "letter" without a case where the context has only one.
+func kindsOf(set, context automata.CharSet, plural bool) []string {
+	if set.Has(unicode.MaxRune) {
+		return []string{"a character other than " + list(kindsOf(set.Complement(), context, false), "or")}
+	}
+	lower, upper := automata.CharSet{{Lo: 'a', Hi: 'z'}}, automata.CharSet{{Lo: 'A', Hi: 'Z'}}
+	letters := slices.Concat(upper, lower)
+	if !context.Covers(upper) {
+		letters = lower
+	}
+	var names []string
+	for _, kind := range []struct {
+		set  automata.CharSet
+		name string
+	}{{letters, "letter"}, {lower, "lower-case letter"}, {upper, "upper-case letter"}, {automata.CharSet{{Lo: '0', Hi: '9'}}, "digit"}} {
+		if !set.Covers(kind.set) {
+			continue
+		}
+		switch set = set.Minus(kind.set); {
+		case plural:
+			kind.name += "s"
+		case len(names) == 0:
+			kind.name = article(kind.name)
+		}
+		names = append(names, kind.name)
+	}
+	for _, r := range set {
+		switch {
+		case r == automata.Range{Lo: '.', Hi: '.'} && plural && len(set) == 1 && len(names) == 0:
+			names = append(names, "dots")
+		case r.Hi-r.Lo > 2:
+			names = append(names, fmt.Sprintf("%q to %q", r.Lo, r.Hi))
+		default:
+			for c := r.Lo; c <= r.Hi; c++ {
+				names = append(names, fmt.Sprintf("%q", c))
+			}
+		}
+	}
+	return names
+}
