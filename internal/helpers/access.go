@@ -199,13 +199,11 @@ func (s scalar) value() string {
 	return s.expr
 }
 
-// text returns Go for the scalar as a string, which is empty for a nil pointer.
+// text returns Go for the scalar's value as a string.
 func (s scalar) text(from *imports) string {
 	switch {
-	case s.integer && s.pointer:
-		return "namesakeNumber(" + s.expr + ")"
 	case s.integer:
-		return from.std("fmt") + `.Sprintf("%d", ` + s.expr + ")"
+		return from.std("fmt") + `.Sprintf("%d", ` + s.value() + ")"
 	case types.Identical(s.elem, types.Typ[types.String]):
 		return s.value()
 	}

@@ -78,3 +78,16 @@ func TestProgramInTheManual(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, session[2])
 	}
 }
+
+func TestExampleIsCurrent(t *testing.T) {
+	out := t.TempDir()
+	t.Chdir("../../examples")
+	namesakeGen(t, "object", "crd", "paths=./api/...", "output:dir="+out)
+	for _, path := range []string{"api/v1/zz_generated.names.go", "api/v1/zz_generated.deepcopy.go", "config/crd/cache.example.com_caches.yaml"} {
+		// A test binary may not know the version of controller-tools.
+		version := regexp.MustCompile(`kubebuilder.io/version: .*`)
+		if version.ReplaceAllString(read(t, path), "") != version.ReplaceAllString(read(t, filepath.Join(out, filepath.Base(path))), "") {
+			t.Errorf("examples/%s is stale: generate it again, as examples/README.md says", path)
+		}
+	}
+}

@@ -102,19 +102,37 @@ func (m *method) field(f template.Field, s scalar) string {
 	if m.problem != nil {
 		return `""`
 	}
-	text := s.text(&m.file.imports)
 	switch {
 	case f.Path.IsName():
-		return m.watch("required", f.Path.Dotless(), text)
+		return m.watch("required", f.Path.Dotless(), s.text(&m.file.imports))
 	case f.Path.Unseen():
-		like, _ := target.Lookup(cmp.Or(f.Like, "Label"), m.file.options.KubeMinor)
-		return m.watch("outside", f.Path.Dotless(), text, m.file.targetExpression(like, f.Max))
+		return m.unseen(f, s)
 	}
-	return m.watch("field", f.Path.Dotless(), text)
+	return m.watch("field", f.Path.Dotless(), s.text(&m.file.imports))
+}
+
+// unseen is field for a value that admission cannot constrain, and that is never taken for 0 or "" while it is missing.
+func (m *method) unseen(f template.Field, s scalar) string {
+	text := "namesakeNumber(" + s.expr + ")"
+	if !s.integer || !s.pointer {
+		text = s.text(&m.file.imports)
+	}
+	switch like, given := target.Lookup(f.Like, m.file.options.KubeMinor); {
+	case given:
+		return m.watch("outside", f.Path.Dotless(), text, m.file.targetExpression(like, f.Max))
+	case f.Max > 0:
+		// The characters may be an enum's, which Go's types do not show. They are checked as part of the name.
+		return m.watch("outside", f.Path.Dotless(), text, fmt.Sprintf("namesakeTarget{max: %d}", f.Max))
+	}
+	return m.watch("required", f.Path.Dotless(), text)
 }
 
 func (m *method) or(o template.Or) string {
 	s := m.scalar(o.Field.Path)
+	if m.problem == nil && s.integer && !s.pointer && !o.Field.Path.Unseen() {
+		m.problem = problemf("Make the field a pointer. The schema would otherwise check one name while the method builds the other.",
+			`Go cannot tell whether %s is 0 or not set, and "or" depends on that`, o.Field.Path.Dotless())
+	}
 	chosen := m.locals.claim(identifier("chosen "+o.Field.Path[len(o.Field.Path)-1].Name, "chosen"))
 	fmt.Fprintf(&m.body, "var %[1]s string\nif %[2]s {\n%[1]s = %[3]s\n} else {\n", chosen, s.isSet(), m.field(o.Field, s))
 	outer := len(m.guarded)

@@ -12,8 +12,8 @@ type namesakeTarget struct {
 	name      string
 	max       int // 0 for no limit
 	empty     bool
-	qualified bool // at most 253 characters before a "/", and 63 after it
-	pattern   *regexp.Regexp
+	qualified bool           // at most 253 characters before a "/", and 63 after it
+	pattern   *regexp.Regexp // nil for any characters
 	must      string
 }
 
@@ -35,7 +35,7 @@ func (t namesakeTarget) fault(value string) string {
 		return fmt.Sprintf("it has %d characters, and the limit is %d", length, t.max)
 	case t.qualified && slash > 253:
 		return "it has more than 253 characters before the '/'"
-	case !t.pattern.MatchString(value), t.qualified && len(value)-slash-1 > 63:
+	case t.pattern != nil && !t.pattern.MatchString(value), t.qualified && len(value)-slash-1 > 63:
 		return "it must be " + t.must
 	}
 	return ""
