@@ -23,6 +23,7 @@ func commands() []*cobra.Command {
 		newValidateCommand(),
 		newExplainCommand(),
 		newPatchCommand(),
+		newScanCommand(),
 		newRulesCommand(),
 	}
 }

@@ -38,6 +38,7 @@ type Config struct {
 	Defaults Defaults   `yaml:"defaults"`
 	Exclude  []string   `yaml:"exclude"`
 	Accept   []Accepted `yaml:"accept"`
+	Scan     Scan       `yaml:"scan"`
 
 	globs []manifest.Glob
 	root  *yaml.Node
@@ -115,7 +116,7 @@ func Parse(path string, text []byte) (*Config, error) {
 	if err := root.Decode(c); err != nil {
 		return nil, fmt.Errorf("%s: %s", path, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
 	}
-	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept()); err != nil {
+	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept(), c.checkScan()); err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/collision"
 	"github.com/namesake/namesake/internal/check/lint"
+	"github.com/namesake/namesake/internal/check/scan"
 	"github.com/namesake/namesake/internal/check/validate"
 	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
@@ -32,6 +33,7 @@ var groups = []struct {
 	{"namesake-gen, explain, patch", append([]check.Rule{collect.InvalidMarker}, solve.Rules...)},
 	{"namesake-gen, patch", collision.Rules},
 	{"patch", patch.Rules},
+	{"scan", scan.Rules},
 	{"all commands", config.Rules},
 }
 

@@ -170,6 +170,9 @@ func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, unused 
 		if helper := m.helpers[in.name]; helper != nil {
 			return m.callHelper(helper, in)
 		}
+		if v := m.ownHelper(in); v != nil {
+			return v
+		}
 		if fn.Syntax() == nil || len(fn.Blocks) == 0 || isGenerated(fn, in) {
 			return m.external(in)
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/namesake/namesake/internal/naming/template"
 )
 
 // A requirement is something that is true of a resource whenever a name is derived from it.
@@ -19,6 +21,12 @@ type requirement struct {
 func (m *machine) requirements(g guard, kind *Kind) []requirement {
 	var all []requirement
 	for _, l := range g {
+		if bound := m.boundOfLaterOrdinal(l); bound != nil && bound.kind == kind {
+			for _, path := range bound.optional {
+				all = append(all, requirement{path: path, test: isPresent})
+			}
+			all = append(all, requirement{path: bound.path, test: isPlural})
+		}
 		f, ok := m.facts[l]
 		if !ok || f.field.kind != kind || f.test == isEqual && !isString(f.field.typ) {
 			continue
@@ -31,6 +39,14 @@ func (m *machine) requirements(g guard, kind *Kind) []requirement {
 		}
 	}
 	return all
+}
+
+// boundOfLaterOrdinal returns the count in a resource, if l says that an ordinal below it is not the first.
+func (m *machine) boundOfLaterOrdinal(l literal) *symbol {
+	if f, ok := m.facts[-l]; ok && f.test == isEqual && f.operand == "0" && f.field.printed != nil {
+		return f.field.printed.symbol
+	}
+	return nil
 }
 
 // plainPath matches the paths below spec that CEL can spell without an escape or a loop.
@@ -51,13 +67,14 @@ func condition(requirements []requirement, fields []string) string {
 		return int(a.test - b.test)
 	})
 	for _, r := range slices.Compact(requirements) {
-		if !plainPath.MatchString(r.path) || celReserved.MatchString(r.path) || r.test == isEqual && !plainWord.MatchString(r.operand) {
+		if !canSpell(r.path) || r.test == isEqual && !plainWord.MatchString(r.operand) {
 			continue
 		}
 		self := "self" + r.path
 		clauses = append(clauses, map[test]string{
 			isPresent:  "has(" + self + ")",
 			isNonEmpty: "size(" + self + ") > 0",
+			isPlural:   self + " > 1",
 			isTrue:     self,
 			isEqual:    self + " == " + strings.ReplaceAll(strconv.Quote(r.operand), `"`, "'"),
 		}[r.test])
@@ -70,5 +87,30 @@ func condition(requirements []requirement, fields []string) string {
 	if !needed {
 		return ""
 	}
-	return strings.Join(clauses, " && ")
+	return strings.Join(clauses, and)
 }
+
+// WhileSet extends a Name's When to say that a string field is not empty. It fails for a field that CEL
+// cannot name by itself, as in a list.
+func WhileSet(when string, field template.Path, optional func(template.Path) bool) (string, bool) {
+	requirements := []requirement{{path: field.String(), test: isNonEmpty}}
+	for n := range field {
+		if optional(field[:n+1]) {
+			requirements = append(requirements, requirement{path: field[:n+1].String(), test: isPresent})
+		}
+	}
+	if !canSpell(field.String()) {
+		return when, false
+	}
+	var clauses []string
+	for clause := range strings.SplitSeq(when+and+condition(requirements, nil), and) {
+		if clause != "" && !slices.Contains(clauses, clause) {
+			clauses = append(clauses, clause)
+		}
+	}
+	return strings.Join(clauses, and), true
+}
+
+const and = " && "
+
+func canSpell(path string) bool { return plainPath.MatchString(path) && !celReserved.MatchString(path) }

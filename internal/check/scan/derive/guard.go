@@ -81,6 +81,8 @@ const (
 	isNonEmpty
 	isTrue
 	isEqual
+	// isPlural is asked of a count, and is never a literal of its own.
+	isPlural
 )
 
 // A fact is the meaning of a literal: the same question about the same value always gets the same literal.

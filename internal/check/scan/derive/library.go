@@ -51,6 +51,15 @@ func init() {
 		}
 		return nil
 	}, "slices.Concat")
+	register(firstArgument, "reflect.ValueOf")
+	register(func(m *machine, in invocation) value {
+		return m.each(in.args[0], func(t term) value {
+			if b, ok := t.(boxed); ok {
+				return only(m.equal(b.inner, zero(b.typ)))
+			}
+			return only(m.fresh())
+		})
+	}, "reflect.Value.IsZero")
 	register(func(m *machine, in invocation) value { return m.appendLists(in.args[0], in.args[2]) }, "slices.Insert")
 	register(func(m *machine, in invocation) value {
 		m.eachTable(in.args[0], func(t *table) { m.copyMap(t, in.args[1]) })
@@ -167,7 +176,7 @@ func (m *machine) byShape(in invocation) value {
 func (m *machine) deref(address, fallback value) value {
 	return m.each(address, func(t term) value {
 		v := m.load(only(t))
-		if r, ok := sole[*record](fallback); ok && len(r.fields) == 0 && r.base == nil && v != nil {
+		if r, ok := sole[*record](fallback); ok && isConstant(r) && v != nil {
 			// The fields of an empty struct are as unset as those of an absent one.
 			return v
 		}

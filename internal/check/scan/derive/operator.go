@@ -144,6 +144,10 @@ func (m *machine) equal(a, b term) term {
 			return m.fresh()
 		}
 		return boolean(a == term(b))
+	case *record:
+		if s, ok := a.(*symbol); ok && isConstant(b) {
+			return -m.literalFor(fact{field: s, test: isPresent})
+		}
 	case boolean:
 		if b {
 			return a
@@ -172,6 +176,8 @@ func isConstant(t term) bool {
 	switch t := t.(type) {
 	case null, boolean, number:
 		return true
+	case *record:
+		return t.base == nil && len(t.fields) == 0
 	case *text:
 		_, ok := t.constant()
 		return ok
@@ -200,6 +206,10 @@ func (m *machine) less(op *ssa.BinOp, a, b term, negated bool) term {
 	j, bKnown := b.(number)
 	if aKnown && bKnown {
 		return boolean(i < j)
+	}
+	if s, ok := b.(*symbol); ok && aKnown && i == 0 && s.printed != nil {
+		// A counter is never negative.
+		return m.negate(m.equal(s, i))
 	}
 	if l, ok := b.(length); ok {
 		limit := int64(i) - l.offset

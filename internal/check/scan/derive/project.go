@@ -150,7 +150,12 @@ func (p *project) survey(fn *ssa.Function) []*ssa.Function {
 			if onlyReads(instr) || isInitializer(fn) && !isCall(instr) {
 				continue
 			}
-			for _, operand := range instr.Operands(nil) {
+			operands := instr.Operands(nil)
+			if store, ok := instr.(*ssa.Store); ok {
+				// An address that is only kept is a way to point at a constant.
+				operands = []*ssa.Value{&store.Addr}
+			}
+			for _, operand := range operands {
 				if g, ok := (*operand).(*ssa.Global); ok {
 					p.reassigned[g] = true
 				}

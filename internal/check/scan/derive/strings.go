@@ -57,6 +57,8 @@ func init() {
 		}
 		return nil
 	}, "strings.ToUpper")
+	register((*machine).split, "strings.Split", "strings.SplitN")
+	register(func(m *machine, _ invocation) value { return only(&tuple{[]value{only(m.counter()), nil}}) }, "strconv.Atoi", "strconv.ParseInt")
 	register(func(m *machine, in invocation) value { return m.builtin("len", in.args) }, "unicode/utf8.RuneCountInString")
 
 	register(func(m *machine, in invocation) value {
@@ -97,6 +99,26 @@ func init() {
 		}
 		return nil
 	}, "fmt.Fprintf")
+}
+
+// split knows that there is a first piece, and what it is for a constant or a UID.
+func (m *machine) split(in invocation) value {
+	separator, _ := constString(in.args[1])
+	pieces := &list{}
+	if s, ok := constString(in.args[0]); ok && separator != "" && len(in.args) == 2 && len(s) < maxItems {
+		for piece := range strings.SplitSeq(s, separator) {
+			pieces.items = append(pieces.items, item{at: m.newCell(stringType, only(constText(piece)))})
+		}
+		return only(pieces)
+	}
+	some := func(t *text) *text { return m.unlessOutside(t, "it is the result of "+in.name) }
+	first := m.eachText(in.args[0], func(t *text) *text {
+		if field := soleField(t); field != nil && field.path == ".metadata.uid" && separator == "-" {
+			return t.cut(len("01234567"))
+		}
+		return some(t)
+	})
+	return only(&list{[]item{{at: m.newCell(stringType, first)}, {guard{m.repetition()}, m.newCell(stringType, m.eachText(in.args[0], some))}}})
 }
 
 // buffered returns what has been written to a strings.Builder or bytes.Buffer, which is held as a text.

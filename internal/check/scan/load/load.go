@@ -12,6 +12,7 @@ import (
 	"go/ast"
 	"go/token"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ import (
 // Program is the code of one project.
 type Program struct {
 	SSA *ssa.Program
+	// Dir is the absolute path of the directory that the patterns were resolved in.
+	Dir string
 	// Packages are the project's own, sorted by import path.
 	Packages []*Package
 }
@@ -30,7 +33,6 @@ type Program struct {
 type Package struct {
 	SSA   *ssa.Package
 	Files []*ast.File
-	Dir   string
 	// Root is set when a pattern names the package, and not just an import.
 	Root bool
 	// Editable is unset for code in the module cache or in vendor/.
@@ -70,7 +72,9 @@ func Load(ctx context.Context, dir string, tags, patterns []string) (*Program, e
 	if err := c.err(); err != nil {
 		return nil, err
 	}
-	return c.build(roots), nil
+	program := c.build(roots)
+	program.Dir, err = filepath.Abs(dir)
+	return program, err
 }
 
 // listErrors returns what the go command found wrong, such as a module that is not downloaded.
@@ -150,7 +154,6 @@ func (c *checker) build(roots []*packages.Package) *Program {
 			program.Packages = append(program.Packages, &Package{
 				SSA:      program.SSA.CreatePackage(u.types, u.files, u.info, true),
 				Files:    u.files,
-				Dir:      p.Dir,
 				Root:     slices.Contains(roots, p),
 				Editable: p.Module == nil || isLocal(p.Module) && !strings.Contains(p.Dir, "/vendor/"),
 			})

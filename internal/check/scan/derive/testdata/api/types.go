@@ -24,6 +24,7 @@ type CacheSpec struct {
 	Pools       []Pool            `json:"pools,omitempty"`
 	Cells       map[string]Cell   `json:"cells,omitempty"`
 	Backup      *Schedule         `json:"backup,omitempty"`
+	Auth        Schedule          `json:"auth,omitzero"`
 	PodLabels   map[string]string `json:"podLabels,omitempty"`
 }
 

@@ -41,6 +41,17 @@ func Loops(c *api.Cache) (all []corev1.Volume) {
 	return all
 }
 
+func Shards(c *api.Cache) (all []corev1.Volume) {
+	for i := range c.Spec.Replicas {
+		name := c.Name
+		if i > 0 {
+			name = fmt.Sprintf("%s-shard-%d", name, i)
+		}
+		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when self.spec.replicas > 1
+	}
+	return all
+}
+
 func suffix(mode api.Mode) (string, error) {
 	switch mode {
 	case "fast":
@@ -104,6 +115,13 @@ func Defaults(c *api.Cache) []*corev1.Secret {
 		{ObjectMeta: metav1.ObjectMeta{Name: *c.Spec.SecretName}}, // want Cache {.spec.secretName or {.metadata.name}-secret} Secret
 		{ObjectMeta: metav1.ObjectMeta{Name: backupName(c)}},      // want Cache {.spec.backup.name or {.metadata.name}-backup} Secret
 	}
+}
+
+func ZeroStruct(c *api.Cache) corev1.Volume {
+	if c.Spec.Auth == (api.Schedule{}) {
+		c.Spec.Auth = api.Schedule{Name: c.Name + "-auth"}
+	}
+	return corev1.Volume{Name: c.Spec.Auth.Name} // want Cache {.spec.auth.name or {.metadata.name}-auth} VolumeName
 }
 
 func KindByBranch(c *api.Cache, secret bool) metav1.Object {

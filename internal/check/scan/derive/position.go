@@ -1,0 +1,52 @@
+package derive
+
+import (
+	"go/ast"
+	"go/token"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/check/scan/load"
+)
+
+func positionOf(program *load.Program, pos token.Pos) check.Position {
+	p := program.Position(pos)
+	if relative, err := filepath.Rel(program.Dir, p.Filename); err == nil && filepath.IsLocal(relative) {
+		p.Filename = relative
+	}
+	return check.Position{File: p.Filename, Line: p.Line, Column: p.Column}
+}
+
+// place returns the start of the expression at pos. SSA points at a colon or a bracket within it.
+func (p *project) place(pos token.Pos) check.Position {
+	start, ok := p.starts[pos]
+	if ok || !pos.IsValid() {
+		return start
+	}
+	start = positionOf(p.program, pos)
+	for _, pkg := range p.program.Packages {
+		if file := fileAt(pkg, pos); file != nil {
+			path, _ := astutil.PathEnclosingInterval(file, pos, pos+1)
+			node := path[0]
+			if _, isName := node.(*ast.Ident); isName && len(path) > 1 {
+				node = path[1]
+			}
+			// A chain of calls may start many lines above.
+			if first := positionOf(p.program, node.Pos()); first.Line == start.Line {
+				start = first
+			}
+		}
+	}
+	p.starts[pos] = start
+	return start
+}
+
+func fileAt(pkg *load.Package, pos token.Pos) *ast.File {
+	if i := slices.IndexFunc(pkg.Files, func(f *ast.File) bool { return f.FileStart <= pos && pos < f.FileEnd }); i >= 0 {
+		return pkg.Files[i]
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package config
+
+import (
+	"errors"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/naming/template"
+)
+
+// Scan is the section for "namesake scan".
+type Scan struct {
+	Helpers []Helper `yaml:"helpers"`
+}
+
+// Helper describes a Go function that builds a name in a way that scan cannot follow.
+type Helper struct {
+	// Func is path.Function or path.Type.Method.
+	Func string `yaml:"func"`
+	// Exactly one of Template, Join and Sprintf says what the function returns. Template parses.
+	Template string  `yaml:"template"`
+	Join     *string `yaml:"join"`
+	Sprintf  bool    `yaml:"sprintf"`
+	// Shortens says that the function cuts down a result that would be too long.
+	Shortens bool `yaml:"shortens"`
+}
+
+func (c *Config) checkScan() error {
+	var errs []error
+	seen := map[string]bool{}
+	for i, h := range c.Scan.Helpers {
+		entry := item(child(child(c.root, "scan"), "helpers"), i)
+		forms := 0
+		for _, given := range []bool{h.Template != "", h.Join != nil, h.Sprintf} {
+			if given {
+				forms++
+			}
+		}
+		switch _, err := template.Parse(h.Template); {
+		case h.Func == "":
+			errs = append(errs, c.errorAt(entry, "a helper needs a func, such as example.com/operator/internal/naming.Truncate"))
+		case seen[h.Func]:
+			errs = append(errs, c.errorAt(entry, "%s is described twice", h.Func))
+		case forms != 1:
+			errs = append(errs, c.errorAt(entry, "a helper needs exactly one of template, join and sprintf"))
+		case h.Template != "" && err != nil:
+			errs = append(errs, c.errorAt(child(entry, "template"), "template %q: %v", h.Template, err))
+		}
+		seen[h.Func] = true
+	}
+	return errors.Join(errs...)
+}
+
+// HelperPosition returns the place of Scan.Helpers[i].
+func (c *Config) HelperPosition(i int) check.Position {
+	return c.position(item(child(child(c.root, "scan"), "helpers"), i))
+}
