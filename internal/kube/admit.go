@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	schemacel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
@@ -17,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
 	"k8s.io/apiserver/pkg/warning"
@@ -34,6 +37,7 @@ type Admitter struct {
 	update      rest.RESTUpdateStrategy
 	// status is nil without the status subresource.
 	status rest.RESTUpdateStrategy
+	rules  func() *schemacel.Validator
 }
 
 // Admission is the server's answer to one request.
@@ -95,11 +99,18 @@ func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiexten
 	a := &Admitter{
 		schema: structural, keepUnknown: spec.PreserveUnknownFields, namespaced: namespaced,
 		deprecation: deprecationWarning(spec, v), create: strategy, update: strategy,
+		rules: sync.OnceValue(func() *schemacel.Validator { return schemacel.NewValidator(structural, true, celconfig.PerCallLimit) }),
 	}
 	if subresources.Status != nil {
 		a.status = customresource.NewStatusStrategy(strategy)
 	}
 	return a, nil
+}
+
+// Servable returns the reason why no server could work with a version's schema, if there is one.
+func Servable(v *apiextensionsv1.CustomResourceDefinitionVersion) error {
+	_, _, err := servedSchema(v)
+	return err
 }
 
 // servedSchema returns a version's schema in the two forms that the server works with.
@@ -167,6 +178,13 @@ func (a *Admitter) Read(stored map[string]any) Admission {
 		return Admission{Errors: field.ErrorList{err}}
 	}
 	return Admission{Object: u.Object, Pruned: pruned}
+}
+
+// RuleErrors returns what the CEL rules say of the Object of an Admission whose other errors kept them
+// from running. old is nil for a create.
+func (a *Admitter) RuleErrors(old, obj map[string]any) field.ErrorList {
+	errs, _ := a.rules().Validate(context.Background(), nil, a.schema, obj, old, celconfig.RuntimeCELCostBudget)
+	return inStableOrder(errs)
 }
 
 func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any) Admission {

@@ -1,6 +1,7 @@
 package kube_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/kubetest"
 )
 
 const admitCRD = `
@@ -155,5 +157,50 @@ func TestAdmitterRefusesUnusableCRDs(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
+	}
+}
+
+func TestAdmitterAgreesWithServer(t *testing.T) {
+	server := kubetest.Get(t)
+	crd := admitParse[*apiextensionsv1.CustomResourceDefinition](t, admitCRD)
+	// What is stored before an update may be invalid, so it goes in under a schema that takes anything.
+	lenient := crd.DeepCopy()
+	lenient.Spec.Versions[0].Subresources = nil
+	lenient.Spec.Versions[0].Schema.OpenAPIV3Schema = &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
+	widgets := server.Install(t, lenient)
+	named := func(text string, i int) map[string]any {
+		obj := admitWidget(t, text)
+		obj["metadata"] = map[string]any{"name": fmt.Sprint("w", i)}
+		return obj
+	}
+	for i, c := range admitCases {
+		if c.old != "" {
+			if _, err := widgets.Create(named(c.old, i)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	widgets = server.Update(t, crd)
+	for i, c := range admitCases {
+		t.Run(c.name, func(t *testing.T) {
+			var got kubetest.Result
+			var err error
+			switch {
+			case c.status:
+				got, err = widgets.UpdateStatus(named(c.obj, i))
+			case c.old != "":
+				got, err = widgets.Update(named(c.obj, i))
+			default:
+				got, err = widgets.DryRun(admitWidget(t, c.obj))
+			}
+			refusal := ""
+			if err != nil {
+				refusal = err.Error()
+			}
+			c.check(t, got.Object, refusal)
+			if warnings := strings.Join(got.Warnings, "\n"); !strings.Contains(warnings, c.pruned) || !strings.Contains(warnings, c.warning) {
+				t.Errorf("warnings %q, want %q and %q", warnings, c.pruned, c.warning)
+			}
+		})
 	}
 }
