@@ -76,7 +76,7 @@ func (f Finder) walk(fsys fs.FS, root string, name func(string) string) ([]*File
 				return nil
 			}
 		}
-		if !entry.IsDir() && (p == root || isManifestName(p)) {
+		if !entry.IsDir() && (p == root || IsManifestName(p)) {
 			files = append(files, &File{Name: name(p), read: fsReader(fsys, p)})
 		}
 		return nil
@@ -84,7 +84,8 @@ func (f Finder) walk(fsys fs.FS, root string, name func(string) string) ([]*File
 	return files, errors.Join(errs...)
 }
 
-func isManifestName(name string) bool {
+// IsManifestName reports whether Find takes a file of this name from a directory.
+func IsManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
