@@ -1,0 +1,61 @@
+package diff
+
+import (
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/check/diff/encode"
+	"github.com/namesake/namesake/internal/check/diff/shape"
+	"github.com/namesake/namesake/internal/manifest"
+)
+
+// change is one difference in one place.
+type change struct {
+	rule check.Rule
+	// subject and what are the two halves of the message: ".spec.size" and "now has maximum: 9".
+	subject, what string
+	// cause is equal for changes that one edit of a shared type would make. It ends up in fingerprints,
+	// so it is made of facts about the schemas, never of wording.
+	cause string
+
+	// verdict is Unproven while a claim waits for its witness.
+	verdict check.Verdict
+	// why is the argument for a safe change, or the consequence of a break that no object can show.
+	why   string
+	claim *claim
+
+	origin manifest.Origin
+	// source is the place in the manifest. path is what the finding shows: that, or a place in an object.
+	source, path string
+	crd, version string
+}
+
+// claim says how an object would show a change to be a break.
+type claim struct {
+	*versions
+	goal encode.Goal
+	// at is where the object fares differently.
+	at shape.Path
+	// edit turns an object that reaches the goal into the request to send.
+	edit func(object map[string]any)
+	// refused is set if a refusal shows the break, and altered if another stored value does.
+	refused, altered bool
+	// check is what must refuse the object. If it is nil, any error at or above the place will do.
+	check *shape.Check
+	// createOnly keeps a status from being written through its subresource.
+	createOnly bool
+	// fix says how to make the change without the break.
+	fix string
+}
+
+// add records a change to the resource as a whole, at a place in the new manifest.
+func (p *pair) add(rule check.Rule, verdict check.Verdict, source, version, cause, what, why string) *change {
+	side := p.next
+	if side == nil {
+		side = p.old
+	}
+	c := &change{
+		rule: rule, subject: side.Def.Spec.Names.Kind, what: what, cause: side.Def.Name + " " + cause, verdict: verdict, why: why,
+		origin: side.Origin, source: source, path: source, crd: side.Def.Name, version: version,
+	}
+	p.changes = append(p.changes, c)
+	return c
+}

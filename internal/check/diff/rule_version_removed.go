@@ -1,0 +1,39 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/namesake/namesake/internal/check"
+)
+
+// VersionRemoved is the rule of a version that is no longer served, or no longer there.
+var VersionRemoved = check.Rule{
+	ID: "version-removed", Severity: check.Error,
+	Summary: "A version is removed, or no longer served.",
+	Doc: "Requests to the version get 404. If objects were ever stored in it, the server refuses the new CRD until they are rewritten " +
+		"and the version is taken out of status.storedVersions.\n\n" +
+		"Deprecate a version in one release, stop serving it in a later one, and remove it after storage is migrated.",
+}
+
+// versionGone reports whether there is nothing to compare for a version, and why if that is news.
+func (p *pair) versionGone(old, next *version, index int) bool {
+	const notFound = "Requests to it get 404. "
+	switch stored := slices.Contains(p.old.Def.Status.StoredVersions, old.Name) || old.Storage; {
+	case next != nil && old.Served && !next.Served:
+		p.add(VersionRemoved, check.Breaking, versionPath(index)+".served", old.Name, "unserved "+old.Name, "no longer serves version "+old.Name,
+			notFound+"Stored objects are forgiven: the other versions still serve them.")
+	case next != nil:
+		return !old.Served
+	case stored:
+		p.add(VersionRemoved, check.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name+", in which objects are stored",
+			notFound+"A cluster that has the old CRD refuses the new one, because status.storedVersions lists "+old.Name+".\n"+
+				"Keep it with storage: false until all objects are rewritten.")
+	case old.Served:
+		p.add(VersionRemoved, check.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name,
+			notFound+"Stored objects are forgiven, but a cluster whose status.storedVersions still lists "+old.Name+" refuses the new CRD.")
+	default:
+		p.add(VersionRemoved, check.Safe, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name+", which was neither served nor stored",
+			"No client can be using it. A cluster that stored it in an earlier release must have taken it out of status.storedVersions.")
+	}
+	return true
+}
