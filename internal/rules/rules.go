@@ -13,6 +13,7 @@ import (
 
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/collision"
+	"github.com/namesake/namesake/internal/check/diff"
 	"github.com/namesake/namesake/internal/check/lint"
 	"github.com/namesake/namesake/internal/check/scan"
 	"github.com/namesake/namesake/internal/check/validate"
@@ -29,6 +30,7 @@ var groups = []struct {
 	rules    []check.Rule
 }{
 	{"lint", lint.Rules},
+	{"diff", diff.Rules},
 	{"validate", validate.Rules},
 	{"namesake-gen, explain, patch", append([]check.Rule{collect.InvalidMarker}, solve.Rules...)},
 	{"namesake-gen, patch", collision.Rules},

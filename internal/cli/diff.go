@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/check/diff"
+	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/report"
+)
+
+type diffFlags struct {
+	base, render, reason, failOn, kubeVersion string
+	all, accept                               bool
+}
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff {OLD NEW | --base REF PATH... | --base REF --render COMMAND}",
+		Short: "Does this change to CRDs break existing users?",
+		Long: "Diff compares what two sets of CRDs accept. A change is breaking if an object shows it, which is then printed,\n" +
+			"or if clients lose a way to reach the resource. It is safe if that is proved, and otherwise unproven.\n\n" +
+			`OLD, NEW and PATH are YAML or JSON files or directories. One of OLD and NEW may be "-" for standard input.`,
+		Example: "  namesake diff --base origin/main config/crd\n" +
+			"  namesake diff --base v1.2.0 --render 'helm template --include-crds chart'\n" +
+			"  kubectl get crd widgets.example.com -o yaml | namesake diff - config/crd/widgets.yaml\n" +
+			"  namesake diff --base origin/main config/crd --accept --reason 'these URLs never worked'",
+		ValidArgsFunction: completeManifests,
+	}
+	shared, f := addCheckFlags(cmd), &diffFlags{}
+	flags := cmd.Flags()
+	flags.StringVar(&f.base, "base", "", "compare the work tree with its merge base with the git revision `REF`")
+	flags.StringVar(&f.render, "render", "", "run this shell `COMMAND` in both trees, and read the CRDs from its output")
+	flags.BoolVar(&f.all, "all", false, "show safe changes too, as notes")
+	flags.StringVar(&f.failOn, "fail-on", string(check.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
+	flags.BoolVar(&f.accept, "accept", false, "record the current errors in "+config.FileName+", so that they pass from now on")
+	flags.StringVar(&f.reason, "reason", "", "with --accept, the `TEXT` that says why")
+	flags.StringVar(&f.kubeVersion, "kube-version", kube.Newest.String(), "report what a server of this `VERSION` would refuse of the upgrade")
+	completeWords(cmd, "fail-on", string(check.Unproven), string(check.Breaking))
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		run, err := shared.start(cmd)
+		if err != nil {
+			return err
+		}
+		if err := f.check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		server, err := kube.ParseVersion(f.kubeVersion)
+		if err != nil {
+			return fmt.Errorf("--kube-version: %w", err)
+		}
+		rep := report.Report{Noun: "CRD", Rules: diff.Rules}
+		// With a file unread, its CRDs would look removed or new. So nothing is compared unless all is read.
+		old, next, err := f.read(run, args)
+		if err == nil {
+			rep.Findings, rep.Checked, err = diff.Compare(old, next, diff.Options{Server: server, All: f.all})
+		}
+		for i, finding := range rep.Findings {
+			if finding.Verdict == check.Unproven && f.failOn == string(check.Breaking) {
+				rep.Findings[i].Severity = check.Warning
+			}
+		}
+		if err == nil && f.accept {
+			err = acceptErrors(run, rep.Findings, f.reason)
+		}
+		return run.finish(rep, err)
+	}
+	return cmd
+}
+
+func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
+	given := cmd.Flags().Changed
+	switch {
+	case f.failOn != string(check.Unproven) && f.failOn != string(check.Breaking):
+		return fmt.Errorf("--fail-on takes unproven or breaking, not %q", f.failOn)
+	case f.accept && strings.TrimSpace(f.reason) == "":
+		return errors.New("--accept needs --reason TEXT, for whoever reads " + config.FileName + " later")
+	case given("reason") && !f.accept:
+		return errors.New("--reason goes with --accept")
+	case given("base") && f.base == "":
+		return errors.New("--base is empty: name a git revision, such as origin/main")
+	case given("render") && strings.TrimSpace(f.render) == "":
+		return errors.New("--render is empty: give a command that prints CRDs")
+	case f.base == "" && len(args) != 2:
+		return errors.New("name the old and the new CRDs, or give --base REF")
+	case f.base == "" && args[0] == "-" && args[1] == "-":
+		return errors.New(`standard input ("-") can stand for only one of OLD and NEW`)
+	case f.base != "" && f.render != "" && len(args) > 0:
+		return errors.New("--base with --render takes no PATH: the command's output is what is compared")
+	case f.base != "" && f.render == "" && len(args) == 0:
+		return errors.New("name the files or directories that hold the CRDs")
+	case f.base != "" && slices.Contains(args, "-"):
+		return errors.New(`standard input ("-") has no earlier revision: use --render with the command that writes it`)
+	}
+	return nil
+}
+
+func acceptErrors(run *checkRun, findings []check.Finding, reason string) error {
+	var entries []config.Accepted
+	for _, f := range findings {
+		if f.Severity == check.Error || f.Severity == check.Warning && run.flags.strict {
+			entries = append(entries, config.Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint, Reason: reason})
+		}
+	}
+	added, err := run.config.Append(entries)
+	if err != nil {
+		return err
+	}
+	run.progress.clear()
+	noun := "findings"
+	if added == 1 {
+		noun = "finding"
+	}
+	run.cmd.PrintErrf("Accepted %d new %s in %s.\n", added, noun, run.config.Path)
+	return nil
+}
