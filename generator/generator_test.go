@@ -61,7 +61,7 @@ func TestSameBytesAsControllerTools(t *testing.T) {
 			},
 			all,
 		},
-		"object": {Object{header, "2001"}, deepcopy.Generator{HeaderFile: header, Year: "2001"}, all},
+		"object": {Object{HeaderFile: header, Year: "2001"}, deepcopy.Generator{HeaderFile: header, Year: "2001"}, all},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
