@@ -20,8 +20,9 @@ var UndeletableObjects = check.Rule{
 }
 
 var (
-	// celLiteral matches raw strings, other strings and comments.
-	celLiteral = regexp.MustCompile(`(?s)\b[rR](?:""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//[^\n]*`)
+	// celLiteral matches raw strings and other strings.
+	celLiteral = regexp.MustCompile(`(?s)\b[rR](?:""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
+	celToken   = regexp.MustCompile(celLiteral.String() + `|(?:\s|//[^\n]*)+`)
 	celSelf    = regexp.MustCompile(`(^|[^.\w?])self\b`)
 	celOldSelf = regexp.MustCompile(`(^|[^.\w?])oldSelf\b`)
 	celOwnName = regexp.MustCompile(`(^|[^.\w?])self\s*\.\??\s*metadata\s*\.\??\s*name\b`)
@@ -30,25 +31,34 @@ var (
 func checkUndeletable(s *subject) {
 	for _, v := range s.servedVersions() {
 		for i, rule := range v.root.XValidations {
-			code := celLiteral.ReplaceAllStringFunc(rule.Rule, func(literal string) string { return strings.Repeat(" ", len(literal)) })
+			if !strings.Contains(rule.Rule, "metadata") {
+				continue
+			}
+			text := oneLine(rule.Rule)
+			code := celLiteral.ReplaceAllStringFunc(text, func(literal string) string { return strings.Repeat(" ", len(literal)) })
 			if celOwnName.MatchString(code) && !celOldSelf.MatchString(code) {
 				s.report(UndeletableObjects, fmt.Sprintf("%s%s.x-kubernetes-validations[%d].rule", v.path, schemaKey, i),
 					"this rule on metadata.name also runs on updates, and a name cannot change", lines(
-						"A stored object that breaks it can never be written again, not even to remove a finalizer.", safeForm(rule.Rule, code)))
+						"A stored object that breaks it can never be written again, not even to remove a finalizer.", safeForm(text, code)))
 			}
 		}
 	}
 }
 
+// oneLine takes the comments and line breaks out of a rule, so that more can follow it.
+func oneLine(rule string) string {
+	return strings.TrimSpace(celToken.ReplaceAllStringFunc(rule, func(token string) string {
+		if token[0] == '/' || token[0] <= ' ' {
+			return " "
+		}
+		return token
+	}))
+}
+
 // safeForm rewrites a rule so that it spares stored objects. code is the rule with its literals blanked.
 func safeForm(rule, code string) string {
 	item := func(rule string) string { return "  - rule: " + strconv.Quote(rule) }
-	grouped := func(rule string) string {
-		if strings.Contains(rule, "//") {
-			return "(" + rule + "\n)" // It may end in a comment.
-		}
-		return "(" + strings.TrimSpace(rule) + ")"
-	}
+	grouped := func(rule string) string { return "(" + rule + ")" }
 	onCreate := lines(item("oldSelf.hasValue() || "+grouped(rule)), "    optionalOldSelf: true")
 	selves := celSelf.FindAllStringIndex(code, -1)
 	if len(selves) == len(celOwnName.FindAllStringIndex(code, -1)) {

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,13 @@ func reportRefusal(o *object, errs field.ErrorList) {
 	}
 }
 
+// quotedField starts the errors of allOf, anyOf, oneOf and not, which the server reports without a field.
+var quotedField = regexp.MustCompile(`^"([^"]+)" (must .*)`)
+
 func describe(err *field.Error) (path, message string) {
+	if m := quotedField.FindStringSubmatch(err.Detail); m != nil && err.Field == "<nil>" {
+		return "." + m[1], m[1] + ": " + m[2]
+	}
 	// The schema validator repeats the path: "spec.size in body should be ...".
 	short := *err
 	short.Detail = strings.TrimPrefix(err.Detail, err.Field+" in body ")

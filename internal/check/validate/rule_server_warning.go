@@ -13,7 +13,7 @@ var ServerWarning = check.Rule{
 	ID: "server-warning", Severity: check.Warning,
 	Summary: "The server would warn about the object, as for a deprecated version.",
 	Doc: "kubectl prints the warning to everyone who applies the object, and fails with --warnings-as-errors. " +
-		"A deprecated version will stop being served.\n\n" +
+		"A deprecated version will stop being served. With --old, a CEL rule that fails on an unchanged value is a warning too.\n\n" +
 		"Do what the warning says.",
 }
 
@@ -24,10 +24,12 @@ func reportWarnings(o *object, content map[string]any, warnings []string) {
 		if reportFinalizer(o, finalizers, warning) {
 			continue
 		}
-		path := ".apiVersion"
-		if field, _, ok := strings.Cut(warning, ": "); ok && strings.Contains(field, ".") && !strings.Contains(field, " ") {
-			path = "." + field
+		path, help := ".apiVersion", "The server sends this warning with its answer."
+		if field, _, ok := strings.Cut(warning, ": "); ok && !strings.Contains(field, " ") {
+			if path = "." + field; o.updated && !strings.HasPrefix(field, "metadata.") {
+				help = "The server forgives this because the value is unchanged, and sends a warning. It would refuse a new object."
+			}
 		}
-		o.report(ServerWarning, path, warning, "The server sends this warning with its answer.")
+		o.report(ServerWarning, path, warning, help)
 	}
 }
