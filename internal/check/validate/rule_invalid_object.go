@@ -40,12 +40,18 @@ func reportRefusal(o *object, errs field.ErrorList) {
 	}
 }
 
-// quotedField starts the errors of allOf, anyOf, oneOf and not, which the server reports without a field.
-var quotedField = regexp.MustCompile(`^"([^"]+)" (must .*)`)
+// The server reports these without a field, and names it in the text: the errors of allOf, anyOf, oneOf and not,
+// and a number that is too large for its format.
+var fieldsInText = []*regexp.Regexp{
+	regexp.MustCompile(`^"(?P<field>[^"]+)" (?P<reason>must .*)`),
+	regexp.MustCompile(`^Checked value (?P<reason>must be of type .*) in (?P<field>\S+)$`),
+}
 
 func describe(err *field.Error) (path, message string) {
-	if m := quotedField.FindStringSubmatch(err.Detail); m != nil && err.Field == "<nil>" {
-		return "." + m[1], m[1] + ": " + m[2]
+	for _, form := range fieldsInText {
+		if err.Field == "<nil>" && form.MatchString(err.Detail) {
+			return form.ReplaceAllString(err.Detail, ".$field"), form.ReplaceAllString(err.Detail, "$field: $reason")
+		}
 	}
 	// The schema validator repeats the path: "spec.size in body should be ...".
 	short := *err
