@@ -71,8 +71,10 @@ func (p *plan) fieldByField(i int) ([]clause, bool) {
 // matchClause returns the clause that at least one of the fields is in its language.
 func (p *plan) matchClause(slots row, languages []*automata.DFA, given values) (clause, bool) {
 	c := clause{name: p.name, variant: p.variant, reads: slots}
+	matchers := make([]func(scope) expr, len(slots))
 	for i, slot := range slots {
-		if _, ok := newScope(p.variant, p.name.lowering.root, "self", "").matches(slot.field, languages[i], given[slot.field].chars); !ok {
+		var ok bool
+		if matchers[i], ok = matcher(slot.field, languages[i], given[slot.field].chars); !ok {
 			return clause{}, false
 		}
 	}
@@ -80,8 +82,7 @@ func (p *plan) matchClause(slots row, languages []*automata.DFA, given values) (
 	c.test = func(in scope) []literal {
 		tests := make([]literal, len(slots))
 		for i, slot := range slots {
-			test, _ := in.matches(slot.field, languages[i], given[slot.field].chars)
-			tests[i] = in.literal(test, slot.field)
+			tests[i] = in.literal(matchers[i](in), slot.field)
 		}
 		return tests
 	}
@@ -89,11 +90,7 @@ func (p *plan) matchClause(slots row, languages []*automata.DFA, given values) (
 }
 
 func (p *plan) togetherMessage(slots row) string {
-	var names []string
-	for _, field := range fieldsOf(slots) {
-		names = append(names, fieldInWords(field))
-	}
-	return fmt.Sprintf("%s must make a valid name%s: %s must be %s", list(names, "and"), p.circumstances(), p.name.child(p.name.As...), p.name.syntaxInWords())
+	return fmt.Sprintf("%s must make a valid name%s: %s must be %s", fieldsInWords(slots), p.circumstances(), p.name.child(p.name.As...), p.name.syntaxInWords())
 }
 
 // wholeName returns the clause that builds the name and matches it, once for each stand-in of the open pieces.

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -82,11 +83,11 @@ func (e *explanation) addUnconstrained(n *name) {
 
 func (e *explanation) addPlan(p *plan) {
 	base := p.name.reason()
-	base.When = p.whenInWords()
+	base.When, base.Arithmetic = p.whenInWords(), "any length"
 	explained := map[*node]bool{}
 	addFor := func(field *node, r Reason) {
 		if !explained[field] && !field.isInteger() {
-			r.Characters = strings.Join(traits(p.viable[field].or(words("")).chars, field.authored.or(words("")).chars), ", ")
+			r.Characters = strings.Join(traits(p.viable[field].chars, field.authored.nonEmpty().chars), ", ")
 		}
 		explained[field] = true
 		if r.When == "" {
@@ -96,6 +97,10 @@ func (e *explanation) addPlan(p *plan) {
 	}
 	for _, b := range p.budgets {
 		r := base
+		if len(b.seen().find(isCut)) > 0 && b.most() <= b.limit {
+			base.Arithmetic = fmt.Sprintf("cut to %d of %d", b.most(), b.limit)
+			continue
+		}
 		r.Arithmetic, r.MaxLength = b.arithmetic()
 		if field := b.sole(); field != nil {
 			addFor(field, r)
@@ -105,19 +110,18 @@ func (e *explanation) addPlan(p *plan) {
 			e.add(fieldsOf(b.seen().find(isSeen)), r)
 		}
 		for _, field := range fieldsOf(b.seen().find(isField)) {
-			if count, least := b.copies(field); count == 1 && field.takesKeywords() {
+			if count, least := b.copies(field); count == 1 && !field.isInteger() {
 				r.MaxLength = b.roomFor(field)
 				r.Arithmetic = subtraction(b.limit, b.fixed, b.least()-b.fixed-least)
 				addFor(field, r)
 			}
 		}
 	}
-	base.Arithmetic = "any length"
 	if p.name.Fit == naming.FitExternal {
 		base.Arithmetic = "fit=external"
 	}
 	for _, field := range fieldsOf(p.pieces.find(isField)) {
-		if !explained[field] && (!field.isInteger() || len(p.budgets) == 0) {
+		if !explained[field] && (!field.isInteger() || base.Arithmetic != "any length" || len(p.budgets) == 0) {
 			addFor(field, base)
 		}
 	}

@@ -138,10 +138,8 @@ func nameClauses(objectName *node) []clause {
 	}
 	among := objectName.authored.chars
 	for _, l := range objectName.neededLanguages() {
-		add(l.name, demand(objectName, l.chars, among)+": "+l.name.use(), func(in scope) expr {
-			test, _ := in.matches(objectName, l.chars, among) // narrow kept only those that have one.
-			return test
-		})
+		test, _ := matcher(objectName, l.chars, among) // narrow kept only those that have one.
+		add(l.name, demand(objectName, l.chars, among)+": "+l.name.use(), test)
 	}
 	return clauses
 }

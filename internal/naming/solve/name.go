@@ -96,4 +96,3 @@ func (n *name) constrains() bool { return n.Enforce != naming.EnforceNone && n.F
 func (n *name) hasCut() bool {
 	return slices.ContainsFunc(n.variants, func(v variant) bool { return len(v.pieces.find(isCut)) > 0 })
 }
-

@@ -48,3 +48,44 @@ func cheap(pattern string) string {
 	}
 	return pattern
 }
+
+// matcher returns the test that a field, whose values lie in among, is in chars. It is false if no readable test exists.
+func matcher(n *node, chars, among *automata.DFA) (func(scope) expr, bool) {
+	if n.isInteger() && must(chars.Intersect(among)).Equal(must(language(naturalPattern).Intersect(among))) {
+		return func(in scope) expr { return compare(in.value(n), ">=", number(0)) }, true
+	}
+	if n.isInteger() {
+		pattern, ok := patternFor(chars, among)
+		return func(in scope) expr { return in.text(n).call("matches", quote(pattern)) }, ok
+	}
+	nonEmpty, emptyIsFine := domain{among, endless}.nonEmpty(), chars.Matches("")
+	var test func(value expr) expr
+	switch {
+	case nonEmpty.within(chars) && (emptyIsFine || !n.authored.has("")):
+		test = func(expr) expr { return always }
+	case nonEmpty.within(chars):
+		test = isNotEmpty
+	case nonEmpty.within(chars.Complement()):
+		test = func(value expr) expr { return not(isNotEmpty(value)) }
+	default:
+		pattern, ok := patternFor(chars, among)
+		if !ok {
+			return nil, false
+		}
+		test = func(value expr) expr {
+			if pattern == `^[^.]*$` {
+				return not(value.call("contains", quote(".")))
+			}
+			return value.call("matches", quote(cheap(pattern)))
+		}
+	}
+	return func(in scope) expr {
+		switch {
+		case !in.mayLack(n):
+			return test(in.ref(n))
+		case emptyIsFine:
+			return anyOf(not(in.has(n)), test(in.ref(n)))
+		}
+		return allOf(in.has(n), test(in.ref(n)))
+	}, true
+}

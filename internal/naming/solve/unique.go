@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -231,15 +232,7 @@ func cancels(r row) bool {
 }
 
 func distinctMessage(a, b member, differing row) string {
-	var names []string
-	for _, field := range fieldsOf(differing.find(isSeen)) {
-		names = append(names, fieldInWords(field))
-	}
-	subject := "the resource"
-	if len(names) > 0 {
-		subject = list(names, "and")
-	}
-	child := a.name.child(a.name.As...)
+	subject, child := cmp.Or(fieldsInWords(differing), "the resource"), a.name.child(a.name.As...)
 	if a.name != b.name {
 		return fmt.Sprintf("%s must not make %s equal to %s", subject, child, b.name.child(b.name.As...))
 	}

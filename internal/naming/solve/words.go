@@ -86,12 +86,21 @@ func (n *name) use() string { return "it is used " + n.usedAs(n.As...) }
 
 // syntaxInWords completes "it must be ...".
 func (n *name) syntaxInWords() string {
-	for _, syntax := range target.Syntaxes {
-		if n.wanted.nonEmpty().chars.Equal(language(syntax.Pattern)) {
-			return syntax.Description
-		}
+	if syntax := syntaxOf(n.wanted.chars); syntax != nil {
+		return syntax.Description
 	}
 	return "a name that has " + phrase(traits(n.wanted.chars, automata.All))
+}
+
+// syntaxOf returns the syntax that has these strings, apart from the empty one, or nil.
+func syntaxOf(chars *automata.DFA) *target.Syntax {
+	chars = domain{chars, endless}.nonEmpty().chars
+	for _, syntax := range target.Syntaxes {
+		if chars.Equal(language(syntax.Pattern)) {
+			return syntax
+		}
+	}
+	return nil
 }
 
 func fieldInWords(field *node) string {
@@ -99,6 +108,15 @@ func fieldInWords(field *node) string {
 		return "each key of " + field.parent.String()
 	}
 	return field.String()
+}
+
+// fieldsInWords lists the fields that go into the row.
+func fieldsInWords(r row) string {
+	var names []string
+	for _, field := range fieldsOf(r.find(isSeen)) {
+		names = append(names, fieldInWords(field))
+	}
+	return list(names, "and")
 }
 
 func termsInWords(terms []term) string {
@@ -110,7 +128,7 @@ func termsInWords(terms []term) string {
 		case ordinalPiece:
 			parts[i] = "the digits of the last number below " + t.piece.field.String()
 		default:
-			parts[i] = t.piece.String()
+			parts[i] = fieldsInWords(row{t.piece}) + " as filtered"
 		}
 	}
 	if len(parts) > 1 {
@@ -151,6 +169,11 @@ func demand(field *node, chars, among *automata.DFA) string {
 		return "not be negative"
 	case (domain{among, endless}).nonEmpty().within(chars):
 		return "be set and not empty"
+	case chars.States() > target.MaxPrefix && chars.Equal(language(qualifiedPattern)):
+		return fmt.Sprintf("have at most %d characters before a '/', and %d after it or without one", target.MaxPrefix, target.MaxWord)
+	}
+	if syntax := syntaxOf(chars); syntax != nil && among.Equal(automata.All) {
+		return "be " + syntax.Description
 	}
 	return "have " + phrase(traits(chars, among))
 }
@@ -172,8 +195,11 @@ func summary(field *node, d domain, among *automata.DFA) string {
 	return strings.Join(append(parts, traits(d.chars, among)...), ", ")
 }
 
-// maxListed is the most values that a message lists.
-const maxListed = 8
+// The most values that a message lists, and the longest pattern that it quotes.
+const (
+	maxListed        = 8
+	maxQuotedPattern = 60
+)
 
 // traits says how the strings of chars differ from the others of among. Each completes "it must have ...".
 func traits(chars, among *automata.DFA) []string {
@@ -223,7 +249,7 @@ func traits(chars, among *automata.DFA) []string {
 		say("at least one character", `(?s).`)
 	}
 	if !(domain{said, endless}).nonEmpty().within(wanted) {
-		if pattern, ok := patternFor(chars, among); ok {
+		if pattern, ok := patternFor(chars, among); ok && len(pattern) <= maxQuotedPattern {
 			found = append(found, "the form "+pattern)
 		} else {
 			found = append(found, "a form that the target accepts")
