@@ -151,6 +151,9 @@ func repeat(atom string, lo, hi int) string {
 	return fmt.Sprintf("%s{%d,%d}", atom, lo, hi)
 }
 
+// maxJoined spares the search for languages that count characters while they check a structure. No short expression does both.
+const maxJoined = 400
+
 // joined guesses that the language is parts with the separator between them.
 func (d *DFA) joined(separator rune, inner string) []string {
 	var after []int
@@ -159,7 +162,7 @@ func (d *DFA) joined(separator rune, inner string) []string {
 			after = append(after, to)
 		}
 	}
-	if len(after) == 0 {
+	if len(after) == 0 || len(d.accept) > maxJoined {
 		return nil
 	}
 	set := CharSet{{separator, separator}}

@@ -1,0 +1,118 @@
+//go:build unix
+
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func write(b *testing.B, path, text string) string {
+	b.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		b.Fatal(err)
+	}
+	return path
+}
+
+func repeat(n int, format string) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format, i)
+	}
+	return b.String()
+}
+
+func crd(index, fields, maxLength int) string {
+	return fmt.Sprintf(`---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kind%[1]ds.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Kind%[1]d
+    plural: kind%[1]ds
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+`, index) + repeat(fields, fmt.Sprintf("              field%%d:\n                type: string\n                maxLength: %d\n", maxLength))
+}
+
+func crdDirectory(b *testing.B, count, fields, maxLength int) string {
+	b.Helper()
+	dir := b.TempDir()
+	for i := range count {
+		write(b, filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), crd(i, fields, maxLength))
+	}
+	return dir
+}
+
+// module writes an API package with one kind, which has a marked field and a declared name for each of markers.
+func module(b *testing.B, markers int) string {
+	b.Helper()
+	dir := b.TempDir()
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, err := os.ReadFile(filepath.Join("../..", name))
+		if err != nil {
+			b.Fatal(err)
+		}
+		write(b, filepath.Join(dir, name), string(data))
+	}
+	write(b, filepath.Join(dir, "v1", "types.go"), "// +groupName=example.com\npackage v1\n\nimport metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n\n"+
+		repeat(markers, "// +namesake:name:template=\"{.metadata.name}-{.spec.field%d}\",as=Secret\n")+
+		"type Cache struct {\nmetav1.TypeMeta `json:\",inline\"`\nmetav1.ObjectMeta `json:\"metadata\"`\nSpec Spec `json:\"spec\"`\n}\n\ntype Spec struct {\n"+
+		repeat(markers, "// +namesake:as=LabelValue\nField%[1]d string `json:\"field%[1]d\"`\n")+"}\n")
+	return dir
+}
+
+// BenchmarkTenfold races a command on ten times an input against itself on that input. Ratios up to 10 are linear.
+func BenchmarkTenfold(b *testing.B) {
+	diff := func(b *testing.B, count, fields int) runner {
+		r := ours(b, "namesake", "diff", crdDirectory(b, count, fields, 20), crdDirectory(b, count, fields, 10))
+		r.exit = 1
+		return r
+	}
+	for _, c := range []struct {
+		name    string
+		command func(b *testing.B, times int) runner
+	}{
+		{"lint/CRDs", func(b *testing.B, times int) runner {
+			return ours(b, "namesake", "lint", crdDirectory(b, 100*times, 100, 20))
+		}},
+		{"lint/fields", func(b *testing.B, times int) runner {
+			return ours(b, "namesake", "lint", crdDirectory(b, 1, 2000*times, 20))
+		}},
+		{"diff/CRDs", func(b *testing.B, times int) runner { return diff(b, 20*times, 20) }},
+		{"diff/fields", func(b *testing.B, times int) runner { return diff(b, 1, 200*times) }},
+		{"validate/objects", func(b *testing.B, times int) runner {
+			objects := repeat(2000*times, "---\napiVersion: example.com/v1\nkind: Kind0\nmetadata:\n  name: n%d\nspec:\n  field0: a\n")
+			return ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 100, 20), write(b, filepath.Join(b.TempDir(), "objects.yaml"), objects))
+		}},
+		{"generate/markers", func(b *testing.B, times int) runner {
+			r := ours(b, "namesake-gen", "crd", "paths=./v1", "output:crd:dir=out")
+			r.dir = module(b, 10*times)
+			return r
+		}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			large, usual := c.command(b, 10), c.command(b, 1)
+			large.name, usual.name = "tenfold", "usual"
+			race(b, large, usual)
+		})
+	}
+}
