@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/atomicfile"
+	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/check/scan/derive"
 	"github.com/namesake/namesake/internal/naming"
 )
 
@@ -45,8 +47,8 @@ func markerLine(d naming.Declaration) string {
 
 var plainTarget = regexp.MustCompile(`^[A-Za-z][-A-Za-z0-9.]*$`)
 
-// insertMarkers writes each Addition above its type. All files are replaced, or none.
-func insertMarkers(additions []Addition) error {
+// insertMarkers writes each Addition above its type, and moves the positions in found to match. All files are replaced, or none.
+func insertMarkers(additions []Addition, found *derive.Result) error {
 	var files []atomicfile.File
 	for _, a := range additions {
 		i := slices.IndexFunc(files, func(f atomicfile.File) bool { return f.Path == a.Position.File })
@@ -62,7 +64,20 @@ func insertMarkers(additions []Addition) error {
 			return err
 		}
 	}
-	return atomicfile.WriteAll(files)
+	if err := atomicfile.WriteAll(files); err != nil {
+		return err
+	}
+	// Only comments lie between the new lines and their type.
+	found.Move(func(p check.Position) check.Position {
+		moved := p
+		for _, a := range additions {
+			if a.Position.File == p.File && a.Position.Line <= p.Line {
+				moved.Line += len(a.Lines)
+			}
+		}
+		return moved
+	})
+	return nil
 }
 
 var markerComment = regexp.MustCompile(`^//\s*\+[A-Za-z]`)

@@ -75,16 +75,12 @@ func Packages(ctx context.Context, patterns []string, options Options) (*Result,
 		if check.HasErrors(api.findings) {
 			return nil, errors.New("no markers were inserted, because those that are there have errors: run without --write to see them")
 		}
-		if err := insertMarkers(result.Additions); err != nil {
+		if err := insertMarkers(result.Additions, found); err != nil {
 			return nil, err
 		}
-		// The lines below the new markers have moved, so everything is read again.
-		options.Write = false
-		after, err := Packages(ctx, patterns, options)
-		if err == nil {
-			after.Additions = result.Additions
-		}
-		return after, err
+		// The findings rest on the markers as the generator will read them.
+		api = loadAPI(found, options)
+		api.propose()
 	}
 
 	domain := ""

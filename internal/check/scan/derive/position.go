@@ -50,3 +50,19 @@ func fileAt(pkg *load.Package, pos token.Pos) *ast.File {
 	}
 	return nil
 }
+
+// Move replaces every position in r, for a caller that has edited the source.
+func (r *Result) Move(to func(check.Position) check.Position) {
+	for _, kind := range r.Kinds {
+		kind.Position = to(kind.Position)
+	}
+	for i, n := range r.Names {
+		r.Names[i].Position, r.Names[i].Origin = to(n.Position), to(n.Origin)
+	}
+	for i, u := range r.Unknowns {
+		r.Unknowns[i].Position = to(u.Position)
+	}
+	for i, c := range r.Constants {
+		r.Constants[i].Position = to(c.Position)
+	}
+}
