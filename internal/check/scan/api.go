@@ -1,13 +1,10 @@
 package scan
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"sigs.k8s.io/controller-tools/pkg/crd"
-	"sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/scan/derive"
@@ -80,7 +77,8 @@ func (a *api) loadOptions() goload.Options {
 }
 
 func (a *api) read(packages []string) error {
-	set, err := buildCRDs(a.loadOptions(), packages)
+	// Descriptions are most of a schema's size, and say nothing about what it admits.
+	set, err := gocrd.Load(a.loadOptions(), packages, new(0))
 	if err == nil {
 		a.take(set)
 	}
@@ -108,26 +106,6 @@ func (a *api) take(set *gocrd.Set) {
 			v.crd, v.schema = &alone, only.Schema.OpenAPIV3Schema
 		}
 	}
-}
-
-func buildCRDs(options goload.Options, packages []string) (*gocrd.Set, error) {
-	program, checker, err := collect.Open(options, packages...)
-	if err != nil {
-		return nil, err
-	}
-	registry := &markers.Registry{}
-	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
-		return nil, err
-	}
-	// Descriptions are most of a schema's size, and say nothing about what it admits.
-	set, err := gocrd.Build(&crd.Parser{
-		Collector: &markers.Collector{Registry: registry}, Checker: checker,
-		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
-	}, program.Roots, new(0))
-	if errors.Is(err, gocrd.ErrPackages) {
-		err = goload.Errors(program.Roots)
-	}
-	return set, err
 }
 
 // about ties a finding to this version. The parts tell it from the rule's other findings there.

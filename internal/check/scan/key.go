@@ -22,9 +22,9 @@ var InvalidKey = check.Rule{
 		"Rename the constant. No object can hold the old name, so nothing has to be migrated.",
 }
 
-// UnqualifiedFinalizer is the rule for a finalizer without a domain and a path.
-var UnqualifiedFinalizer = check.Rule{
-	ID: "unqualified-finalizer", Severity: check.Warning,
+// FinalizerLacksDomain is the rule for a finalizer without a domain and a path.
+var FinalizerLacksDomain = check.Rule{
+	ID: "finalizer-lacks-domain", Severity: check.Warning,
 	Summary: "The code adds a finalizer that lacks a domain and a slash.",
 	Doc: "Without a slash, the API server warns each time that the name is added to a custom resource, and refuses it on most " +
 		"built-in kinds. Without a domain, another controller may use the same name.\n\n" +
@@ -79,7 +79,7 @@ func checkConstant(c derive.Constant, domain string) (check.Finding, bool) {
 		if !hasSlash {
 			lacks, effect = `no domain and "/"`, "The API server warns whenever it is added to a custom resource, and refuses it on most built-in kinds."
 		}
-		return UnqualifiedFinalizer.At(c.Position, fmt.Sprintf("the finalizer %q has %s", c.Value, lacks),
+		return FinalizerLacksDomain.At(c.Position, fmt.Sprintf("the finalizer %q has %s", c.Value, lacks),
 			effect+"\nStored objects hold this name, so migrate: put this marker on the API package, and use the generated variable.\n"+
 				keyMarker(kind, c.Value, domain, true)), true
 	}

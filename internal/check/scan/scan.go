@@ -18,7 +18,7 @@ import (
 )
 
 // Rules lists the rules of this package.
-var Rules = []check.Rule{UndeclaredName, ContradictedMarker, EmptyNamePart, InvalidKey, UnqualifiedFinalizer, UnmatchedMarker, UnknownName}
+var Rules = []check.Rule{UndeclaredName, ContradictedMarker, EmptyNamePart, InvalidKey, FinalizerLacksDomain, UnmatchedMarker, UnknownName}
 
 // Options say what to scan, and how.
 type Options struct {
