@@ -32,6 +32,8 @@ type loop struct {
 	// A counting loop has index run from start, by one, to below bound.
 	index, bound ssa.Value
 	start        int64
+	// cell is set when a closure captures the index, which then has a new variable in each pass.
+	cell *ssa.Phi
 }
 
 func (p *project) flowOf(fn *ssa.Function) *flow {
@@ -180,6 +182,10 @@ func (l *loop) understand(test *ssa.If) bool {
 		return false
 	}
 	for _, phi := range phisOf(l.header) {
+		if load, ok := less.X.(*ssa.UnOp); ok && load.X == phi && load.Block() == l.header && countsFromZero(phi) {
+			l.index, l.bound, l.cell = load, less.Y, phi
+			return true
+		}
 		start, step, ok := induction(phi)
 		switch {
 		case !ok:
@@ -216,6 +222,27 @@ func induction(phi *ssa.Phi) (start int64, step *ssa.BinOp, ok bool) {
 		step = sum
 	}
 	return start, step, ok && step != nil
+}
+
+// countsFromZero is induction, from zero, for a counter that is held in variables.
+func countsFromZero(cell *ssa.Phi) bool {
+	starts, steps := false, false
+	for _, variable := range cell.Edges {
+		if _, ok := variable.(*ssa.Alloc); !ok {
+			return false
+		}
+		for _, use := range *variable.Referrers() {
+			if store, ok := use.(*ssa.Store); ok {
+				n, constant := intConstant(store.Val)
+				starts = starts || constant && n == 0
+				if sum, ok := store.Val.(*ssa.BinOp); ok {
+					n, _ = intConstant(sum.Y)
+					steps = sum.Op == token.ADD && n == 1
+				}
+			}
+		}
+	}
+	return starts && steps
 }
 
 func intConstant(v ssa.Value) (int64, bool) {

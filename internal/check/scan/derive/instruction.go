@@ -3,6 +3,7 @@ package derive
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -97,9 +98,29 @@ func (m *machine) evaluate(v ssa.Value) value {
 		if isString(from) == isString(to) {
 			return m.get(v.X)
 		}
+		// Runes that are only counted and cut stay the text that they were.
+		if _, isText := sole[*text](m.get(v.X)[:1]); isText && isString(to) || isString(from) && onlyMeasured(v) {
+			return m.eachText(m.get(v.X), func(t *text) *text { return t })
+		}
 		return m.opaque(to, "it is rebuilt from characters in "+displayName(m.frame.fn), m.get(v.X))
 	}
 	return nil
+}
+
+// onlyMeasured reports whether all that happens to a slice is len, slicing, and conversion to a string.
+func onlyMeasured(v ssa.Value) bool {
+	return !slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.Convert:
+			return false
+		case *ssa.Slice:
+			return !onlyMeasured(use)
+		case *ssa.Call:
+			builtin, ok := use.Call.Value.(*ssa.Builtin)
+			return !ok || builtin.Name() != "len"
+		}
+		return true
+	})
 }
 
 func (m *machine) getOptional(v ssa.Value) value {

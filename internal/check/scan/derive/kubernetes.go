@@ -133,6 +133,18 @@ func (m *machine) unstructured(in invocation) value {
 	return m.nothing(in)
 }
 
+// readContent takes the kind and name of an unstructured object from the maps that it is made of.
+func (m *machine) readContent(o *object, content value) {
+	at := func(v value, key string) value {
+		found, _ := m.index(v, only(constText(key)), stringType)
+		return found
+	}
+	if _, made := sole[*table](content); made {
+		o.kind, o.name = at(content, "kind"), at(at(content, "metadata"), "name")
+		m.objects = append(m.objects, o)
+	}
+}
+
 // client models fetching and writing objects, through controller-runtime, a clientset or a lister.
 func (m *machine) client(in invocation) value {
 	if in.receiver == nil || in.method != "Get" {

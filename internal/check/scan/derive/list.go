@@ -188,7 +188,7 @@ func (m *machine) slice(x term, typ types.Type, low, high value) value {
 	from, fromKnown := sole[number](low)
 	to, toKnown := sole[number](high)
 	fromKnown = fromKnown || low == nil
-	if isString(typ) {
+	if _, isText := x.(*text); isText || isString(typ) {
 		return m.substring(m.asText(x), low, high)
 	}
 	if p, ok := m.asPointer(x); ok {

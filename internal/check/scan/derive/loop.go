@@ -35,6 +35,10 @@ func (m *machine) runLoop(l *loop, in edge) {
 			state = m.loseAccumulated(l, state)
 			start.values = m.generalize(l, state)
 		}
+		if l.cell != nil {
+			start.values = slices.Clone(start.values)
+			start.values[slices.Index(phisOf(l.header), l.cell)] = only(m.newCell(pointee(l.cell.Type()), p.step))
+		}
 		if l.test != nil {
 			m.pin(l, p.step, only(boolean(true)))
 			if l.testsAtEnd() && n == len(passes)-1 {
@@ -208,7 +212,7 @@ func indexesOnly(l *loop) bool { return l.header.Comment == "rangeindex.loop" }
 
 // printsIndex reports whether the loop counts from zero for the sake of the number, as an ordinal does.
 func printsIndex(l *loop) bool {
-	return l.start == 0 && slices.ContainsFunc(*l.index.Referrers(), func(r ssa.Instruction) bool {
+	return l.cell != nil || l.start == 0 && slices.ContainsFunc(*l.index.Referrers(), func(r ssa.Instruction) bool {
 		switch r.(type) {
 		case *ssa.Call, *ssa.MakeInterface, *ssa.Convert, *ssa.Store:
 			return true

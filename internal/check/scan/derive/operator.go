@@ -282,6 +282,8 @@ func makesString(b *ssa.BasicBlock) bool {
 			return isString(v.Type())
 		case *ssa.Call:
 			return isString(v.Type())
+		case *ssa.Convert:
+			return isString(v.Type())
 		}
 		return false
 	})
@@ -310,5 +312,5 @@ func (m *machine) onlyCuts(b *ssa.BasicBlock, limit int64) bool {
 			return false
 		}
 	}
-	return cuts
+	return cuts && len(b.Dominees()) == 0
 }

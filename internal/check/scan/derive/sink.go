@@ -18,7 +18,9 @@ type role struct {
 	names, generates bool
 	// meta is set for the ObjectMeta of an object.
 	meta bool
-	use  *mapUse
+	// content is set for the map that an unstructured object is made of.
+	content bool
+	use     *mapUse
 }
 
 // A mapUse gives the targets of a map's keys and values.
@@ -41,6 +43,7 @@ var roles = map[string]role{
 	metaPackage + ".ObjectMeta.Annotations":          {use: annotations},
 	metaPackage + ".ObjectMeta.Finalizers":           finalizerRole,
 	metaPackage + ".LabelSelector.MatchLabels":       {use: labels},
+	unstructuredPackage + ".Unstructured.Object":     {content: true},
 	corePackage + ".ServiceSpec.Selector":            {use: labels},
 	corePackage + ".ConfigMap.Data":                  {use: data},
 	corePackage + ".ConfigMap.BinaryData":            {use: data},
@@ -133,6 +136,8 @@ func (m *machine) storeAt(p pointer, r role, v value, pos token.Pos) {
 	switch {
 	case r.names:
 		v = m.stamped(r, v, pos)
+	case r.content:
+		m.readContent(p.object, v)
 	case r.meta:
 		v = m.stampedMeta(v, p.elemType(), pos)
 	default:
@@ -209,7 +214,7 @@ type usedMap struct {
 // sight records the options of v that have been put to use as names.
 func (m *machine) sight(v value, target string) {
 	m.visit(v, func(t term) {
-		if t, ok := t.(*text); ok && t.site != nil && !m.conflict(m.path, t.site.guard) {
+		if t, ok := unbox(t).(*text); ok && t.site != nil && !m.conflict(m.path, t.site.guard) {
 			m.sightings = append(m.sightings, sighting{t, target, m.path.and(t.site.guard...)})
 		}
 	})

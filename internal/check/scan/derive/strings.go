@@ -23,11 +23,16 @@ func init() {
 	register(func(m *machine, in invocation) value { return m.eachText(in.args[0], (*text).lower) }, "strings.ToLower")
 	register(func(m *machine, in invocation) value {
 		from, fromKnown := constString(in.args[1])
-		to, toKnown := constString(in.args[2])
-		if n, ok := sole[number](in.args[len(in.args)-1]); !fromKnown || !toKnown || len(in.args) == 4 && (!ok || n >= 0) {
+		if len(in.args) == 4 {
+			whole, constant := constString(in.args[0])
+			if n, ok := sole[number](in.args[3]); !ok || n >= 0 && (!constant || strings.Count(whole, from) > int(n)) {
+				return nil
+			}
+		}
+		if !fromKnown {
 			return nil
 		}
-		return m.eachText(in.args[0], func(t *text) *text { return m.replace(t, from, to) })
+		return m.substitute(in.args[0], from, in.args[2])
 	}, "strings.ReplaceAll", "strings.Replace")
 	for name, s := range map[string]side{"strings.Trim": left | right, "strings.TrimLeft": left, "strings.TrimRight": right} {
 		register(func(m *machine, in invocation) value {
@@ -156,15 +161,45 @@ func (m *machine) replacer(in invocation) value {
 	v, replaced := in.args[1], ""
 	for pair := range slices.Chunk(args, 2) {
 		from, fromKnown := constString(pair[0])
-		to, toKnown := constString(pair[len(pair)-1])
+		to, _ := constString(pair[len(pair)-1])
 		// A Replacer makes one pass, so filters only match it while none sees another's output.
-		if !fromKnown || !toKnown || strings.Contains(replaced, from) {
+		if !fromKnown || strings.Contains(replaced, from) {
 			return nil
 		}
 		replaced += to
-		v = m.eachText(v, func(t *text) *text { return m.replace(t, from, to) })
+		v = m.substitute(v, from, pair[len(pair)-1])
 	}
 	return v
+}
+
+// substitute replaces every from. Where that fills in a placeholder, such as {name}, to can be any string.
+func (m *machine) substitute(v value, from string, to value) value {
+	return m.each(v, func(x term) value {
+		t := m.asText(x)
+		word, constant := constString(to)
+		fills := from != "" && (isConstant(t) || len(from) > 1 && strings.ContainsAny(from, "{}$%<>") &&
+			!slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return s.kind == nil }))
+		if !fills && constant {
+			return only(m.replace(t, from, word))
+		}
+		if !fills {
+			return m.opaque(stringType, "it fills in a pattern that is not constant", only(t), to)
+		}
+		var pieces []value
+		for _, p := range t.parts {
+			if p.kind != literalPart {
+				pieces = append(pieces, only(t.withParts(p)))
+				continue
+			}
+			for i, piece := range strings.Split(p.literal, from) {
+				if i > 0 {
+					pieces = append(pieces, to)
+				}
+				pieces = append(pieces, only(constText(piece)))
+			}
+		}
+		return m.concat(pieces...)
+	})
 }
 
 func (m *machine) joinStrings(items, separator value) value {

@@ -72,6 +72,15 @@ func (m *machine) put(t *table, key, v value) {
 			return only(m.asEntry(x))
 		})
 	}
+	if word, _ := constString(key); word == "name" && types.IsInterface(elemType(t.typ)) {
+		// This may be the metadata of an unstructured object.
+		v = m.each(v, func(x term) value {
+			if b, ok := x.(boxed); ok && isString(b.typ) {
+				x = boxed{b.typ, m.asText(b).at(&site{pos: m.here(), guard: m.path})}
+			}
+			return only(x)
+		})
+	}
 	m.visit(key, func(k term) {
 		keyText := m.asEntry(k)
 		if _, constant := keyText.constant(); !constant {

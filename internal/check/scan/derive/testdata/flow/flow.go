@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/namesake/namesake/internal/check/scan/derive/testdata/api"
@@ -48,6 +49,25 @@ func Shards(c *api.Cache) (all []corev1.Volume) {
 			name = fmt.Sprintf("%s-shard-%d", name, i)
 		}
 		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when self.spec.replicas > 1
+	}
+	return all
+}
+
+func Captured(c *api.Cache, run func(func() corev1.Volume)) {
+	for i := int32(0); i < c.Spec.Replicas; i++ {
+		run(func() corev1.Volume {
+			return corev1.Volume{Name: fmt.Sprintf("%s-%d", c.Name, i)} // want Cache {.metadata.name}-{ordinal .spec.replicas} VolumeName
+		})
+	}
+}
+
+func Set(c *api.Cache) (all []corev1.Volume) {
+	names := sets.New[string]()
+	for _, pool := range c.Spec.Pools {
+		names.Insert("s-" + pool.Name)
+	}
+	for _, name := range sets.List(names) {
+		all = append(all, corev1.Volume{Name: name}) // want Cache s-{.spec.pools[*].name} VolumeName
 	}
 	return all
 }

@@ -21,6 +21,13 @@ func Cut(s string, n int) string {
 	return s
 }
 
+func CutRunes(s string) string {
+	if runes := []rune(s); len(runes) > 40 {
+		return string(runes[:40])
+	}
+	return s
+}
+
 func Fit(s string) string {
 	if len(s) <= 63 {
 		return s

@@ -123,6 +123,14 @@ func Unstructured(c *api.Cache) *unstructured.Unstructured {
 	return u
 }
 
+func Content(c *api.Cache) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: map[string]any{
+		"kind":     "Job",
+		"metadata": map[string]any{"name": c.Name + "-map"}, // want Cache {.metadata.name}-map Job
+		"spec":     map[string]any{"name": c.Name + "-other"},
+	}}
+}
+
 func Constants(c *api.Cache, o metav1.Object) {
 	c.Finalizers = append(c.Finalizers, "cleanup") // want constant Finalizer cleanup
 	annotations := o.GetAnnotations()
