@@ -10,7 +10,17 @@ import (
 )
 
 func (p part) with(f template.Filter) part {
-	if len(p.filters) == 0 || p.filters[len(p.filters)-1] != f || f.Kind == template.Replace {
+	// Nested helpers often clean a string twice. The second time only counts if something has undone the first.
+	undoes := func(later template.Filter) bool {
+		switch f.Kind {
+		case template.Lower, template.Replace:
+			return f.Apply(later.New) != later.New
+		case template.Cut:
+			return later.Kind == template.Replace
+		}
+		return later != f
+	}
+	if i := slices.Index(p.filters, f); i < 0 || slices.ContainsFunc(p.filters[i:], undoes) {
 		p.filters = append(slices.Clone(p.filters), f)
 	}
 	return p

@@ -10,8 +10,9 @@ import (
 func Described(c *api.Cache) []corev1.Volume {
 	squeezed, _ := naming.Squeeze("%s-%d", 63, c.Name, 2)
 	return []corev1.Volume{
-		{Name: naming.Clean("a." + c.Name)}, // want Cache a-{.metadata.name | replace . -} VolumeName
-		{Name: naming.Dashes(c.Name, "x")},  // want Cache {.metadata.name}-x VolumeName
-		{Name: squeezed},                    // want Cache {.metadata.name}-2 VolumeName shortened
+		{Name: naming.Clean("a." + c.Name)},               // want Cache a-{.metadata.name | replace . -} VolumeName
+		{Name: naming.Dashes(c.Name, "x")},                // want Cache {.metadata.name}-x VolumeName
+		{Name: naming.Clean(naming.Clean(c.Name) + ".b")}, // want Cache {.metadata.name | replace . -}-b VolumeName
+		{Name: squeezed},                                  // want Cache {.metadata.name}-2 VolumeName shortened
 	}
 }
