@@ -4,19 +4,14 @@
 package explain
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"sigs.k8s.io/controller-tools/pkg/crd"
-	"sigs.k8s.io/controller-tools/pkg/markers"
-
 	"github.com/namesake/namesake/internal/amend"
 	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/gocrd"
 	"github.com/namesake/namesake/internal/goload"
 	"github.com/namesake/namesake/internal/naming/solve"
@@ -41,22 +36,7 @@ type Kind struct {
 
 // Packages explains the kinds of the packages that paths name. The error is for packages that do not load.
 func Packages(load goload.Options, paths []string, options solve.Options) (*Result, error) {
-	program, checker, err := collect.Open(load, paths...)
-	if err != nil {
-		return nil, err
-	}
-	registry := &markers.Registry{}
-	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
-		return nil, err
-	}
-	// The project's own options are in its Makefile. These accept whatever any of those would.
-	set, err := gocrd.Build(&crd.Parser{
-		Collector: &markers.Collector{Registry: registry}, Checker: checker,
-		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
-	}, program.Roots, nil)
-	if errors.Is(err, gocrd.ErrPackages) {
-		err = goload.Errors(program.Roots)
-	}
+	set, err := gocrd.Load(load, paths, nil)
 	if err != nil {
 		return nil, err
 	}

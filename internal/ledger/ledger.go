@@ -78,6 +78,7 @@ func hash(data []byte) string {
 	return hex.EncodeToString(sum[:4])
 }
 
+// encode is what gets hashed, so it belongs to the stored format and is shared with nothing.
 func encode(value any) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)

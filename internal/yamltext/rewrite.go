@@ -3,23 +3,35 @@ package yamltext
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	kjson "sigs.k8s.io/json"
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
 // Read returns the value of one YAML or JSON document, as kubectl reads it.
 func Read(text []byte) (map[string]any, error) {
+	var value any
+	if kjson.UnmarshalCaseSensitivePreserveInts(text, &value) == nil {
+		return Decode(compact(value))
+	}
 	data, err := sigsyaml.YAMLToJSON(text)
 	if err != nil {
 		return nil, err
 	}
 	return Decode(data)
 }
+
+var (
+	jsonEscape = regexp.MustCompile(`\\.`)
+	bareReturn = regexp.MustCompile(`\r[^\n]`)
+)
 
 // Rewrite edits one YAML or JSON document so that it holds want. Only the members that differ are
 // written anew: comments, quotes, order and line ends elsewhere stay. A text that Marshal wrote
@@ -29,17 +41,25 @@ func Rewrite(text []byte, want map[string]any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	r := &rewriter{source: newSource(text), anchors: map[*yaml.Node]any{}}
+	parsed := text
+	if r.isJSON {
+		// The YAML parser lacks some of JSON's escapes, and only its positions are needed.
+		parsed = jsonEscape.ReplaceAllLiteral(text, []byte("xx"))
+	}
 	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
+	if err := yaml.Unmarshal(parsed, &document); err != nil {
 		return nil, err
 	}
-	r := &rewriter{source: newSource(text), anchors: map[*yaml.Node]any{}}
 	if len(document.Content) == 1 && r.update(document.Content[0], len(text), have, want) && r.err == nil {
 		// YAML has too many forms to trust the edits unread.
 		edited := r.apply()
 		if got, err := Read(edited); err == nil && bytes.Equal(compact(got), compact(want)) {
 			return edited, nil
 		}
+	}
+	if bareReturn.Match(text) {
+		return nil, errors.New("its lines end in CR alone: save it with LF or CRLF")
 	}
 	return nil, cmp.Or(r.err, errors.New("the document uses a form of YAML that cannot be edited in place"))
 }
@@ -124,7 +144,7 @@ func (r *rewriter) updateMap(node *yaml.Node, limit int, have, want map[string]a
 	members := r.members(node, limit)
 	last := map[string]int{}
 	for i := range members {
-		members[i].name = keyName(members[i].key, have)
+		members[i].name = r.keyName(members[i].key, have)
 		last[members[i].name] = i
 	}
 	inherited := map[string]any{}
@@ -178,7 +198,11 @@ func hasAlias(node *yaml.Node) bool {
 }
 
 // keyName allows for kubectl's YAML 1.1, in which a bare y is the key "true".
-func keyName(key *yaml.Node, have map[string]any) string {
+func (r *rewriter) keyName(key *yaml.Node, have map[string]any) string {
+	var name string
+	if r.isJSON && json.Unmarshal(r.text[r.offset(key):r.flowEnd(key)], &name) == nil {
+		return name
+	}
 	if _, ok := have[key.Value]; !ok && key.Style == 0 && key.Tag != "!!merge" {
 		read, _ := Read([]byte(key.Value + ": 0")) // nothing, if it is no plain key
 		for name := range read {

@@ -49,6 +49,7 @@ func TestRewriteKeepsTheRest(t *testing.T) {
 		"flow":             {"é: {type: string, max: 9, x: 'a}'} # c\n", `{é: {type: string, x: "a}", maxLength: 1}}`, "é: {type: string, x: 'a}', maxLength: 1} # c\n"},
 		"an empty map":     {"a: {}\nb: 1\n", `{a: {x: 1}, b: 1}`, "a:\n  x: 1\nb: 1\n"},
 		"compact JSON":     {`{"a":{"b":1},"c":[1]}`, `{a: {b: 1, d: "<"}, c: [1, 2]}`, `{"a":{"b":1,"d":"<"},"c":[1,2]}`},
+		"JSON escapes":     {`{"a\/": "\ud83d\ude00", "b": 1.0}`, `{a/: "😀", b: 1, c: 2}`, `{"a\/": "\ud83d\ude00", "b": 1.0, "c": 2}`},
 		"indented JSON":    {"{\n\t\"a\": 1,\n\t\"b\": 2\n}\n", `{b: 2, c: [1]}`, "{\n\t\"b\": 2,\n\t\"c\": [\n\t\t1\n\t]\n}\n"},
 		"a suitable alias": {"a: &s\n  k: 1\nb: *s\n", `{a: {k: 1, m: 1}, b: {k: 1, m: 1}}`, "a: &s\n  k: 1\n  m: 1\nb: *s\n"},
 		"a changed anchor": {"a: &s\n  k: 1\nb: *s\n", `{a: {k: 1, m: 1}, b: {k: 1}}`, "a: &s\n  k: 1\n  m: 1\nb:\n  k: 1\n"},
@@ -69,6 +70,13 @@ func TestRewriteKeepsTheRest(t *testing.T) {
 				t.Errorf("got %q, %v\nwant %q", got, err, c.result)
 			}
 		})
+	}
+}
+
+func TestRewriteNamesBareReturns(t *testing.T) {
+	_, err := Rewrite([]byte("a:\r  b: 1\rc: 1\r"), map[string]any{"a": map[string]any{"b": "x", "d": "y"}, "c": json.Number("1")})
+	if err == nil || !strings.Contains(err.Error(), "CR alone") {
+		t.Errorf("the error is %v", err)
 	}
 }
 
