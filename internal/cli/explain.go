@@ -23,7 +23,7 @@ func newExplainCommand() *cobra.Command {
 		Example: "  namesake explain ./api/...\n  namesake explain --format json --kube-version 1.36 ./api/v1",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return usageError(cmd, errors.New("name a Go package, such as ./api/..."))
+				return usageError(cmd, errors.New(`name a Go package, such as "./api/..."`))
 			}
 			return nil
 		},

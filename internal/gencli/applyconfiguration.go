@@ -18,7 +18,7 @@ func applyConfigurations(gen genall.Generator, ctx *genall.GenerationContext, ou
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // the result does not depend on it
+	defer os.RemoveAll(scratch)
 
 	// The header of each file names the program, and has to stay as it is on a switch to this one.
 	defer func(name string) { os.Args[0] = name }(os.Args[0])
