@@ -29,32 +29,6 @@ type Set struct {
 // ErrPackages says that the packages hold errors, which goload.Errors returns.
 var ErrPackages = errors.New("the Go packages have errors")
 
-// Load loads the packages that paths name, and makes their CRDs with a LenientParser.
-func Load(options goload.Options, paths []string, maxDescLen *int) (*Set, error) {
-	program, checker, err := collect.Open(options, paths...)
-	if err != nil {
-		return nil, err
-	}
-	parser, err := LenientParser(checker)
-	if err != nil {
-		return nil, err
-	}
-	set, err := Build(parser, program.Roots, maxDescLen)
-	if errors.Is(err, ErrPackages) {
-		err = goload.Errors(program.Roots)
-	}
-	return set, err
-}
-
-// LenientParser is for a caller that does not know the project's options of crd. It accepts whatever any of them would.
-func LenientParser(checker *loader.TypeChecker) (*crd.Parser, error) {
-	registry := &markers.Registry{}
-	return &crd.Parser{
-		Collector: &markers.Collector{Registry: registry}, Checker: checker,
-		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
-	}, crd.Generator{}.RegisterMarkers(registry)
-}
-
 // Build makes the CRDs of the roots. The parser brings the options, and must be new.
 func Build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int) (*Set, error) {
 	crd.AddKnownTypes(parser)
