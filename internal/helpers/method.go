@@ -64,11 +64,14 @@ func (f *file) checkMethodName(kind *types.TypeName, name string) *problem {
 		return problemf("Put the marker on the type's definition.", "%s is an alias or is generic, so it cannot be given the method %s", kind.Name(), name)
 	}
 	// A promoted field or method counts: to hide Name or GetName would break the type's users.
-	found, ambiguous, _ := types.LookupFieldOrMethod(kind.Type(), true, f.pkg, name)
+	found, index, _ := types.LookupFieldOrMethod(kind.Type(), true, f.pkg, name)
 	if _, isField := found.(*types.Var); isField {
 		return problemf("Choose another func.", "%s already has a field %s", kind.Name(), name)
 	}
-	if found != nil || ambiguous != nil || slices.Contains([]string{"DeepCopy", "DeepCopyInto", "DeepCopyObject"}, name) {
+	if len(index) > 1 || slices.Contains([]string{"DeepCopy", "DeepCopyInto", "DeepCopyObject"}, name) {
+		return problemf("Choose another func.", "%s already has a method %s, which is embedded or generated", kind.Name(), name)
+	}
+	if found != nil {
 		return problemf("Remove it, so that the generated one takes its place, or choose another func.", "%s already has a method %s", kind.Name(), name)
 	}
 	if name == "_" {
