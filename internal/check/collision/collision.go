@@ -111,7 +111,9 @@ func (c *child) place(message string) check.Place {
 }
 
 // String identifies the child among those of a run.
-func (c *child) String() string { return fmt.Sprintf("%s %s %s", c.parent.crd.Name, c.kind, c.Template) }
+func (c *child) String() string {
+	return fmt.Sprintf("%s %s %s", c.parent.crd.Name, c.kind, c.Template)
+}
 
 // byParent cuts children, which are sorted, into those of each parent.
 func byParent(children []*child) [][]*child {
