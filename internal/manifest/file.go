@@ -22,6 +22,8 @@ const (
 	// MaxValues limits the lines, commas, brackets and list dashes of a file. A parser takes some hundred
 	// bytes for each value, however short.
 	MaxValues = 8_000_000
+	// MaxDocuments limits the top-level documents of a file.
+	MaxDocuments = 200_000
 	// MaxDepth is the nesting of maps and lists in a document.
 	MaxDepth = 256
 	// MaxExpansion is the number of bytes that aliases may add to a document.
@@ -89,18 +91,28 @@ func (f *File) Documents() ([]*Document, error) {
 	return Map([]*File{f}, nil, func(d *Document) (*Document, bool, error) { return d, true, nil })
 }
 
-func checkValueCount(name string, text []byte) error {
-	if len(text) <= MaxValues {
-		return nil
+// split returns the text, and the top-level documents in it.
+func (f *File) split() ([]byte, []span, error) {
+	text, err := f.Text()
+	if err != nil {
+		return nil, nil, err
 	}
-	values := 0
+	if len(text) > MaxValues && countValues(text) > MaxValues {
+		return nil, nil, fileError(f.Name, fmt.Errorf("the file has more than the limit of %d million lines and values", MaxValues/1_000_000))
+	}
+	spans := split(text)
+	if len(spans) > MaxDocuments {
+		return nil, nil, fileError(f.Name, fmt.Errorf("the file has more than the limit of %d documents", MaxDocuments))
+	}
+	return text, spans, nil
+}
+
+func countValues(text []byte) int {
+	values := -bytes.Count(text, []byte("\r\n"))
 	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- ", "? "} {
 		values += bytes.Count(text, []byte(mark))
 	}
-	if values-bytes.Count(text, []byte("\r\n")) > MaxValues {
-		return fileError(name, fmt.Errorf("the file has more than the limit of %d million lines and values", MaxValues/1_000_000))
-	}
-	return nil
+	return values
 }
 
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)

@@ -116,6 +116,7 @@ func TestRefusals(t *testing.T) {
 		"deep flow":      {"a: " + strings.Repeat("[", 100_000), "nests deeper"},
 		"deep JSON":      {strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300), "nests deeper"},
 		"many values":    {"[" + strings.Repeat("1,", MaxValues) + "]", "million lines and values"},
+		"many documents": {strings.Repeat("---\n", MaxDocuments+1), "limit of 200000 documents"},
 		"v1beta1":        {strings.Replace(widgetCRD, "/v1", "/v1beta1", 1), "f:1:13: CRD widgets.example.com has apiVersion"},
 		"wrong type":     {strings.Replace(widgetCRD, "name: v1", "name: 1", 1), "f:12:11: CRD widgets.example.com: name must be a string, not 1: put it in quotes"},
 		"two versions":   {widgetCRD + "---\n" + strings.Replace(widgetCRD, "Namespaced", "Cluster", 1), "f:25:9: CRD widgets.example.com differs from its copy at f:4:9"},

@@ -21,15 +21,11 @@ func Map[T any](files []*File, progress Progress, visit func(*Document) (result 
 	var all outcome[T]
 	all.parts = make([]outcome[T], len(files))
 	for i, file := range files {
-		text, err := file.Text()
-		if err == nil {
-			err = checkValueCount(file.Name, text)
-		}
+		text, spans, err := file.split()
 		if err != nil {
 			all.parts[i].err = err
 			continue
 		}
-		spans := split(text)
 		parts := make([]outcome[T], len(spans))
 		all.parts[i].parts = parts
 		var left atomic.Int64

@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,7 +21,7 @@ type Origin struct {
 // source is a top-level document.
 type source struct {
 	span
-	nodes, head weakCache[yaml.Node]
+	nodes, head weakCache[tree]
 	// keysDiffer says that no later key overrides an earlier one.
 	keysDiffer bool
 }
@@ -40,7 +39,7 @@ func (o Origin) Node() (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, node, _ := descend(top, o.prefix)
+	_, node, _ := top.descend(o.prefix)
 	return Resolve(node), nil
 }
 
@@ -58,7 +57,7 @@ func (o Origin) text() ([]byte, error) {
 	return text[o.source.start:o.source.end], nil
 }
 
-func (o Origin) parse() (*yaml.Node, error) {
+func (o Origin) parse() (*tree, error) {
 	text, err := o.text()
 	if err != nil {
 		return nil, err
@@ -66,7 +65,7 @@ func (o Origin) parse() (*yaml.Node, error) {
 	return o.parseText(text)
 }
 
-func (o Origin) parseText(text []byte) (*yaml.Node, error) {
+func (o Origin) parseText(text []byte) (*tree, error) {
 	s := o.source.span
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
@@ -86,12 +85,12 @@ func (o Origin) parseText(text []byte) (*yaml.Node, error) {
 		}
 	}
 	shift(document.Content[0])
-	return document.Content[0], nil
+	return &tree{root: document.Content[0]}, nil
 }
 
 // shared returns the nodes of the top-level document, or nil if it no longer parses.
-func (o Origin) shared() *yaml.Node {
-	top, _ := o.source.nodes.get(&lastNodes, o.parse)
+func (o Origin) shared() *tree {
+	top, _ := o.source.nodes.get(&lastTree, o.parse)
 	return top
 }
 
@@ -99,11 +98,11 @@ func (o Origin) shared() *yaml.Node {
 const headSize = 1200
 
 // head returns the nodes of the first lines of a long top-level document, or nil if those do not parse alone.
-func (o Origin) head() *yaml.Node {
+func (o Origin) head() *tree {
 	if o.source.end-o.source.start < 2*headSize || !o.source.keysDiffer {
 		return nil
 	}
-	top, _ := o.source.head.get(nil, func() (*yaml.Node, error) {
+	top, _ := o.source.head.get(nil, func() (*tree, error) {
 		text, err := o.text()
 		if err != nil {
 			return nil, err
@@ -126,7 +125,7 @@ func (o Origin) position(path string, preferKey bool) check.Position {
 	var key, node *yaml.Node
 	found := false
 	if head := o.head(); head != nil {
-		key, node, found = descend(head, path)
+		key, node, found = head.descend(path)
 	}
 	// A value that seems empty in the head may go on below it.
 	if !found || node.Tag == "!!null" {
@@ -134,51 +133,10 @@ func (o Origin) position(path string, preferKey bool) check.Position {
 		if top == nil {
 			return check.Position{File: o.File.Name, Line: o.source.line + 1}
 		}
-		key, node, found = descend(top, path)
+		key, node, found = top.descend(path)
 	}
 	if key != nil && (preferKey || !found || node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0) {
 		node = key
 	}
 	return check.Position{File: o.File.Name, Line: node.Line, Column: node.Column}
-}
-
-// descend follows path as far as it leads. key is nil for the root and for an item of a list.
-func descend(node *yaml.Node, path string) (key, value *yaml.Node, found bool) {
-	for path != "" && path != "." {
-		nextKey, next, rest := step(Resolve(node), path)
-		if next == nil {
-			return key, node, false
-		}
-		key, node, path = nextKey, next, rest
-	}
-	return key, node, true
-}
-
-func step(node *yaml.Node, path string) (key, value *yaml.Node, rest string) {
-	if node.Kind == yaml.SequenceNode {
-		index, rest, _ := strings.Cut(strings.TrimLeft(path, ".["), "]")
-		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(node.Content) {
-			return nil, node.Content[i], rest
-		}
-		return nil, nil, ""
-	}
-	// Keys may hold dots and brackets, so the map's own keys decide where a step ends: the longest wins,
-	// and of equal ones the last, as in decoding.
-	for k, v := range Members(node) {
-		if after, ok := cutKey(path, k.Value); ok && (value == nil || len(after) <= len(rest)) {
-			key, value, rest = k, v, after
-		}
-	}
-	return key, value, rest
-}
-
-func cutKey(path, key string) (rest string, ok bool) {
-	if strings.HasPrefix(path, ".[") {
-		path = path[1:]
-	}
-	rest, ok = strings.CutPrefix(path[1:], key)
-	if ok && path[0] == '[' {
-		rest, ok = strings.CutPrefix(rest, "]")
-	}
-	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

@@ -43,7 +43,7 @@ func (d *Document) RepeatedKeys() []RepeatedKey {
 			}
 		}
 	}
-	_, node, _ := descend(top, d.prefix)
+	_, node, _ := top.descend(d.prefix)
 	walk(node, "")
 	return repeats
 }

@@ -17,6 +17,7 @@ type span struct {
 }
 
 // split cuts a file as kubectl does: into JSON values if it is a stream of objects, else at lines of "---".
+// It stops once it has more than MaxDocuments.
 func split(text []byte) []span {
 	if bytes.HasPrefix(bytes.TrimLeft(text, " \t\r\n"), []byte("{")) {
 		if spans, ok := splitJSON(text); ok {
@@ -25,7 +26,7 @@ func split(text []byte) []span {
 	}
 	var spans []span
 	current := span{}
-	for from := 0; ; {
+	for from := 0; len(spans) <= MaxDocuments; {
 		i := bytes.Index(text[from:], []byte("\n---"))
 		if i < 0 {
 			break
@@ -45,7 +46,7 @@ func split(text []byte) []span {
 
 func splitJSON(text []byte) (spans []span, ok bool) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	for previous := (span{}); ; {
+	for previous := (span{}); len(spans) <= MaxDocuments; {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); err != nil {
 			return spans, errors.Is(err, io.EOF)
@@ -59,4 +60,5 @@ func splitJSON(text []byte) (spans []span, ok bool) {
 		s.column += utf8.RuneCount(passed)
 		spans, previous = append(spans, s), s
 	}
+	return spans, true
 }

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"weak"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // weakCache remembers a value that is large and can be made again, until the garbage collector wants the room.
@@ -18,8 +16,8 @@ type weakCache[T any] struct {
 // The last value of each sort is held firmly. Otherwise each collection would cost the documents of one huge file
 // another reading of all of it.
 var (
-	lastText  atomic.Pointer[[]byte]
-	lastNodes atomic.Pointer[yaml.Node]
+	lastText atomic.Pointer[[]byte]
+	lastTree atomic.Pointer[tree]
 )
 
 // get returns nil with an error, which it remembers too. last may be nil.

@@ -34,15 +34,23 @@ func checkRequired(s *subject, n *schemaNode) {
 
 // checkRequiredList reports the names in the list under n's branch. consequence has a verb for the node's field.
 func checkRequiredList(s *subject, n *schemaNode, required []string, branch, consequence string) {
+	hints := 0
 	for i, name := range required {
 		if _, declared := n.Properties[name]; declared || n.keepsUndeclared() || n.isResource() && slices.Contains(resourceFields, name) {
 			continue
 		}
+		hint := ""
+		if hints++; hints <= maxHints {
+			hint = suggest.Hint(name, slices.Sorted(maps.Keys(n.Properties)))
+		}
 		s.report(UndeclaredRequired, fmt.Sprintf("%s%s.required[%d]", n.path(), branch, i),
 			fmt.Sprintf("%s requires %q, but does not declare it", n.field(), name),
-			lines(fmt.Sprintf(consequence, n.field()), suggest.Hint(name, slices.Sorted(maps.Keys(n.Properties)))))
+			lines(fmt.Sprintf(consequence, n.field()), hint))
 	}
 }
+
+// maxHints keeps a long list of wrong names from costing its length times that of properties.
+const maxHints = 20
 
 // resourceFields are never pruned from a resource.
 var resourceFields = []string{"apiVersion", "kind", "metadata"}

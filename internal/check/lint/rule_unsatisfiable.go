@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/kube"
 )
@@ -108,34 +107,56 @@ func emptyRange(s *apiextensionsv1.JSONSchemaProps) string {
 	return ""
 }
 
-// matchLengths holds the least and greatest length of each pattern's matches. Schemas repeat a few patterns many times.
-var matchLengths sync.Map
-
 func patternMisfit(s *apiextensionsv1.JSONSchemaProps) string {
 	if s.Pattern == "" || s.MinLength == nil && s.MaxLength == nil {
 		return ""
 	}
-	cached, ok := matchLengths.Load(s.Pattern)
-	if !ok {
-		cached = lengthsOf(s.Pattern)
-		matchLengths.Store(s.Pattern, cached)
+	pattern, err := syntax.Parse(s.Pattern, syntax.Perl)
+	if err != nil {
+		return "" // The server refuses it.
 	}
-	switch lengths := cached.([2]int64); {
-	case s.MaxLength != nil && lengths[0] > *s.MaxLength:
-		return fmt.Sprintf("its pattern needs at least %d characters, but maxLength is %d", lengths[0], *s.MaxLength)
-	case s.MinLength != nil && lengths[1] < *s.MinLength:
-		return fmt.Sprintf("its pattern allows at most %d characters, but minLength is %d", lengths[1], *s.MinLength)
+	parts := pattern.Sub
+	anchored := pattern.Op == syntax.OpConcat && parts[0].Op == syntax.OpBeginText && parts[len(parts)-1].Op == syntax.OpEndText
+	switch least, most := matchLengths(pattern); {
+	case s.MaxLength != nil && least > float64(*s.MaxLength):
+		return fmt.Sprintf("its pattern needs at least %.0f characters, but maxLength is %d", least, *s.MaxLength)
+	case s.MinLength != nil && anchored && most < float64(*s.MinLength):
+		return fmt.Sprintf("its pattern allows at most %.0f characters, but minLength is %d", most, *s.MinLength)
 	}
 	return ""
 }
 
-// lengthsOf claims nothing of a pattern that is invalid or too complex.
-func lengthsOf(pattern string) [2]int64 {
-	lengths := [2]int64{0, math.MaxInt64}
-	if language, err := automata.Compile(pattern); err == nil && !language.IsEmpty() {
-		if lengths[0] = int64(language.MinLength()); language.MaxLength() != automata.Unbounded {
-			lengths[1] = int64(language.MaxLength())
+// matchLengths bounds the length of a match by the syntax alone. An automaton would be exact, but may be huge.
+func matchLengths(re *syntax.Regexp) (least, most float64) {
+	repeated := func(atLeast, atMost float64) (float64, float64) {
+		if least, most := matchLengths(re.Sub[0]); most > 0 && atMost > 0 {
+			return least * atLeast, most * atMost
+		}
+		return 0, 0
+	}
+	switch re.Op {
+	case syntax.OpLiteral:
+		return float64(len(re.Rune)), float64(len(re.Rune))
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return 1, 1
+	case syntax.OpQuest:
+		return repeated(0, 1)
+	case syntax.OpStar:
+		return repeated(0, math.Inf(1))
+	case syntax.OpPlus:
+		return repeated(1, math.Inf(1))
+	case syntax.OpRepeat:
+		if re.Max < 0 {
+			return repeated(float64(re.Min), math.Inf(1))
+		}
+		return repeated(float64(re.Min), float64(re.Max))
+	}
+	for i, part := range re.Sub {
+		if short, long := matchLengths(part); re.Op == syntax.OpAlternate && i > 0 {
+			least, most = min(least, short), max(most, long)
+		} else {
+			least, most = least+short, most+long
 		}
 	}
-	return lengths
+	return least, most
 }

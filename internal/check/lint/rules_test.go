@@ -77,6 +77,7 @@ func TestFields(t *testing.T) {
 		"type: string, minimum: 5, maximum: 4":                                                                     "",
 		"type: string, maxLength: 3, pattern: '^[a-z]{4}$'":                                                        "needs at least 4 characters",
 		"type: string, minLength: 5, pattern: '^[a-z]{4}$'":                                                        "allows at most 4 characters",
+		"type: string, minLength: 5, maxLength: 5, pattern: '^(a|b+c|d{9})?e$'":                                    "",
 		"type: string, minLength: 5, pattern: '[a-z]{4}'":                                                          "",
 		"type: string, maxLength: 99, pattern: '^[ab]*a[ab]{30}$'":                                                 "",
 		"type: array, items: {type: string}, minItems: 2, maxItems: 1":                                             "minItems 2 is above maxItems 1",
