@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxShrinkWork bounds the bytes that are taken through the server to make one witness smaller.
-	maxShrinkWork = 400_000
+	maxShrinkWork = 200_000
 	// maxShrunkItems is the size beyond which a list or map is taken to be long for a reason.
 	maxShrunkItems = 12
 )
@@ -24,13 +24,14 @@ type location []any
 func (c *claim) shrink(w *witness) *witness {
 	budget := maxShrinkWork / len(shape.JSON(w.Example))
 	attempt := func(at location, fromObject, fromBefore bool) bool {
+		if budget <= 0 {
+			return false
+		}
 		example := copyOf(w.Example)
 		if fromObject && !remove(example.Object, at) || fromBefore && !remove(example.Before, at) {
 			return false
 		}
-		if budget--; budget < 0 {
-			return false
-		}
+		budget--
 		smaller := c.try(example)
 		if w.isLike(smaller) {
 			w = smaller
@@ -72,7 +73,7 @@ func locations(value any, at location) []location {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v))[:min(len(v), 4*maxShrunkItems)] {
-			if len(at) > 0 || key != "apiVersion" && key != "kind" {
+			if needed := len(at) == 0 && (key == "apiVersion" || key == "kind") || len(at) == 1 && at[0] == "metadata" && key == "namespace"; !needed {
 				visit(key, v[key])
 			}
 		}

@@ -38,17 +38,22 @@ func (c *claim) search() *witness {
 		if c.edit != nil {
 			c.edit(example.Object)
 		}
-		if w := c.try(example); w != nil {
-			if w = c.shrink(w); !w.masked {
-				return c.finish(w)
-			}
-			if masked != nil {
-				break
-			}
-			masked = w
+		w := c.try(c.presentable(example, "example"))
+		if w == nil {
+			w = c.try(c.presentable(example, ""))
 		}
+		if w == nil {
+			continue
+		}
+		if w = c.shrink(w); !w.masked {
+			return w
+		}
+		if masked != nil {
+			break
+		}
+		masked = w
 	}
-	return c.finish(masked)
+	return masked
 }
 
 // try returns nil unless the old CRD accepts the example and the new one treats it as claimed.
@@ -163,9 +168,10 @@ func fieldOf(err *field.Error) string {
 }
 
 // errorWords are what tells the server's message for a keyword from those for others on the same field.
+// multipleOf has several messages, so any will do for it.
 var errorWords = map[shape.Keyword]string{
 	shape.Enum: "Unsupported value", shape.Required: "Required value", shape.Pattern: "should match", shape.Unique: "Duplicate value",
-	shape.Minimum: "greater than", shape.Maximum: "less than", shape.MultipleOf: "multiple of",
+	shape.Minimum: "greater than", shape.Maximum: "less than",
 	shape.MaxLength: "Too long", shape.MinLength: "at least", shape.MaxItems: "Too many", shape.MinItems: "at least",
 	shape.MaxProperties: "Too many", shape.MinProperties: "at least", shape.Type: " type ", shape.Format: " type ",
 	shape.AnyOf: "(anyOf)", shape.OneOf: "(oneOf)", shape.Not: "(not)", shape.AllOf: "(allOf)",
@@ -192,24 +198,17 @@ func placePattern(path shape.Path) *regexp.Regexp {
 	return regexp.MustCompile(pattern + `($|[.\[])`)
 }
 
-// finish gives a witness a namespace and, if any will do, a name that reads well.
-func (c *claim) finish(w *witness) *witness {
-	if w == nil {
-		return nil
-	}
-	for _, entry := range [][2]string{{"name", "example"}, {"namespace", "default"}} {
-		if entry[0] == "namespace" && c.old.crd.Spec.Scope != apiextensionsv1.NamespaceScoped {
-			continue
+// presentable returns a copy of an example with a namespace and, unless that is "", this name.
+func (c *claim) presentable(example encode.Example, name string) encode.Example {
+	example = copyOf(example)
+	for _, object := range []map[string]any{example.Object, example.Before} {
+		metadata, ok := object["metadata"].(map[string]any)
+		if ok && name != "" {
+			metadata["name"] = name
 		}
-		example := copyOf(w.Example)
-		for _, object := range []map[string]any{example.Object, example.Before} {
-			if metadata, ok := object["metadata"].(map[string]any); ok {
-				metadata[entry[0]] = entry[1]
-			}
-		}
-		if better := c.try(example); w.isLike(better) {
-			w = better
+		if ok && c.old.crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
+			metadata["namespace"] = "default"
 		}
 	}
-	return w
+	return example
 }

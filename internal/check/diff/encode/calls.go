@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -88,6 +89,9 @@ func (e *encoder) builtIn(name string, args []term, k then) (logic.Formula, bool
 			return e.arithmetic(name, a, b, k)
 		case a.kind == textTerm && b.kind == textTerm:
 			return e.textual(name, a, b, k)
+		case name == "validate" && b.kind == textTerm && b.text != nil && namedFormats[a.source.text].exact:
+			valid := namedFormats[a.source.text].outline(b.text)
+			return logic.Or(logic.And(valid, k(none)), logic.And(logic.Not(valid), k(some(term{source: compose(a, ".validate(", b, ").value()")})))), true
 		case name == "substring" && a.kind == textTerm && a.text != nil && b.kind == numberTerm:
 			return e.suffix(a, b, k)
 		case a.kind == listTerm && b.kind == listTerm:
@@ -139,6 +143,13 @@ func (e *encoder) unary(name string, a term, k then) (logic.Formula, bool) {
 		return k(e.sizeTerm(a.list)), true
 	case name == "size" && a.kind == objectTerm:
 		return k(e.integerOf(a.place.size())), true
+	case name == "size" && a.splitOf != nil:
+		return e.pieces(a, k), true
+	case name == "string" && a.kind == numberTerm && a.unit == intType:
+		return e.decimal(a, k), true
+	case name == "trim" && a.kind == textTerm && a.text != nil:
+		padded := a.text.Matches(`^[\s\v\x{85}\pZ]|[\s\v\x{85}\pZ]$`)
+		return logic.Or(logic.And(logic.Not(padded), k(a)), logic.And(padded, e.calculate(compose(a, ".trim()"), true, k))), true
 	case name == "type":
 		if t := map[termKind]string{boolTerm: "bool", textTerm: "string", listTerm: "list", nullTerm: "null_type", numberTerm: a.unit}[a.kind]; typeNames[t] {
 			return k(typeNamed(t)), true
@@ -177,6 +188,11 @@ func (e *encoder) setwise(name string, a, b *list, k then) (logic.Formula, bool)
 // parsers maps a function that can fail to the one that says whether it will.
 var parsers = map[string]string{"quantity": "isQuantity", "url": "isURL", "ip": "isIP", "cidr": "isCIDR", "semver": "isSemver"}
 
+// parses is a test such as isURL(), which no empty string passes.
+func (e *encoder) parses(test string, args []term) logic.Formula {
+	return logic.And(logic.AtMost(logic.Num(1), args[0].length()), e.calculate(spellCall(test, sources(args)), true, isTrue))
+}
+
 // totalFunctions never fail for arguments of the right types.
 var totalFunctions = []string{
 	"size", "contains", "startsWith", "endsWith", "trim", "split", "replace", "join", "isSorted", "hasValue", "validate", "distinct",
@@ -193,7 +209,10 @@ func (e *encoder) apply(name string, isMethod bool, args []term, k then) logic.F
 		s = compose(args[0], ".", spellCall(name, sources(args[1:])))
 	}
 	if test := parsers[name]; test != "" && !isMethod && args[0].kind == textTerm {
-		return logic.And(e.calculate(spellCall(test, sources(args)), true, isTrue), e.calculate(s, true, k))
+		return logic.And(e.parses(test, args), e.calculate(s, true, k))
+	}
+	if slices.Contains(slices.Collect(maps.Values(parsers)), name) && !isMethod && args[0].kind == textTerm {
+		return k(e.boolean(e.parses(name, args)))
 	}
 	return e.calculate(s, slices.Contains(totalFunctions, name), k)
 }

@@ -60,12 +60,15 @@ var formats = map[string]format{
 	"rgbcolor":   {pattern: `^rgb\(`, samples: []string{"rgb(0,0,0)", "rgb(255, 255, 255)"}},
 }
 
-func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
-	key := strings.ReplaceAll(name, "-", "")
-	if key == "isbn" {
-		return logic.Or(e.hasFormat(x, "isbn10"), e.hasFormat(x, "isbn13"))
-	}
-	f, known := formats[key]
+// namedFormats are those of CEL's format library that are regular, by the call that gives them.
+var namedFormats = map[string]format{
+	"format.dns1123Label()":     formats["k8sshortname"],
+	"format.dns1123Subdomain()": formats["k8slongname"],
+	"format.dns1035Label()":     {exact: true, pattern: `^[a-z]([-a-z0-9]*[a-z0-9])?$`, maxLength: 63},
+	"format.labelValue()":       {exact: true, pattern: `^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$`, maxLength: 63},
+}
+
+func (f format) outline(x *logic.Var) logic.Formula {
 	outline := logic.True
 	if f.pattern != "" {
 		outline = x.Matches(f.pattern)
@@ -73,6 +76,16 @@ func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
 	if f.maxLength > 0 {
 		outline = logic.And(outline, logic.AtMost(x.Length().Sum(), logic.Num(f.maxLength)))
 	}
+	return outline
+}
+
+func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
+	key := strings.ReplaceAll(name, "-", "")
+	if key == "isbn" {
+		return logic.Or(e.hasFormat(x, "isbn10"), e.hasFormat(x, "isbn13"))
+	}
+	f, known := formats[key]
+	outline := f.outline(x)
 	// A format for numbers says nothing about the strings that the old schema allowed in their place.
 	if f.exact || !known && !kube.EnforcesFormat("string", name) {
 		return outline

@@ -23,6 +23,16 @@ func (e *encoder) holds(c *shape.Check, p place, before *place) logic.Formula {
 		}
 		return func() logic.Formula { return logic.AtMost(a, b) }
 	}
+	// The server holds a whole number against only the whole part of a limit.
+	onNumber := func(f func(limit float64) logic.Formula) logic.Formula {
+		return on(logic.Number, func() logic.Formula {
+			if c.Number == math.Trunc(c.Number) {
+				return f(c.Number)
+			}
+			whole := p.Number().MultipleOf(1)
+			return logic.Or(logic.And(logic.Not(whole), f(c.Number)), logic.And(whole, f(math.Trunc(c.Number))))
+		})
+	}
 	const set = logic.Present &^ logic.Null
 	switch c.Keyword {
 	case shape.Type:
@@ -43,11 +53,11 @@ func (e *encoder) holds(c *shape.Check, p place, before *place) logic.Formula {
 	case shape.Pattern:
 		return on(logic.String, func() logic.Formula { return p.Text().Matches(c.Text) })
 	case shape.Minimum:
-		return on(logic.Number, atMost(limit, p.Number().Sum()))
+		return onNumber(func(limit float64) logic.Formula { return atMost(logic.Num(limit), p.Number().Sum())() })
 	case shape.Maximum:
-		return on(logic.Number, atMost(p.Number().Sum(), limit))
+		return onNumber(func(limit float64) logic.Formula { return atMost(p.Number().Sum(), logic.Num(limit))() })
 	case shape.MultipleOf:
-		return on(logic.Number, func() logic.Formula { return isMultiple(p.Number(), c.Number) })
+		return onNumber(func(factor float64) logic.Formula { return isMultiple(p.Number(), factor) })
 	case shape.MinLength:
 		return on(logic.String, atMost(limit, p.Text().Length().Sum()))
 	case shape.MaxLength:

@@ -67,10 +67,20 @@ func (e *encoder) readRule(c *shape.Check, rule *parsed, p place, before *place)
 			return given(none)
 		case before == nil:
 			return logic.True
-		case c.OptionalOldSelf:
-			return e.read(*before, func(oldSelf term) logic.Formula { return given(some(oldSelf)) })
 		}
-		return e.read(*before, given)
+		replacing := func(oldSelf term) logic.Formula {
+			if c.OptionalOldSelf {
+				oldSelf = some(oldSelf)
+			}
+			return given(oldSelf)
+		}
+		changed := e.read(*before, replacing)
+		if p.view.Type != "string" {
+			return changed
+		}
+		// A calculation is known by its operands, so only this tells that it gives one result for an unchanged text.
+		same := e.equal(p, *before)
+		return logic.Or(logic.And(same, replacing(self)), logic.And(logic.Not(same), changed))
 	})
 }
 

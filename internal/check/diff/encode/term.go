@@ -59,6 +59,8 @@ type term struct {
 	// suffixOf is the text of which this one is all but the first skipped runes.
 	suffixOf *logic.Var
 	skipped  int
+	// splitOf is the text that an opaque list holds the pieces of. constant is then the separator.
+	splitOf *logic.Var
 	// entry is the value of which a text is the key, in the map that place then holds.
 	entry *place
 
