@@ -69,7 +69,7 @@ func TestSolveAgainstEnumeration(t *testing.T) {
 		}
 	}
 	counts := map[Outcome]int{}
-	for seed := range uint64(300) {
+	for seed := range uint64(1200) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		root := NewWorld().Document("root", plain(Object))
 		p, q := randomClaim(r, root, 2), randomClaim(r, root, 2)
