@@ -91,7 +91,7 @@ func exhibits(f check.Finding) []exhibit {
 }
 
 func toYAML(object map[string]any) string {
-	data, err := yaml.Marshal(object)
+	data, err := yaml.Marshal(abridged(object))
 	if err != nil {
 		data, _ = json.Marshal(err.Error())
 	}
