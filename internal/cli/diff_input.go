@@ -129,8 +129,7 @@ func (b baseReader) addMoved(ctx context.Context, old, next diff.Set) error {
 		if !d.IsCRD() || old[d.Name] != nil {
 			return nil, false, nil
 		}
-		now, err := os.ReadFile(strings.TrimPrefix(d.File.Name, b.base.Name+":"))
-		return d, err != nil || !bytes.Contains(now, []byte(d.Name)), nil
+		return d, !mentions(strings.TrimPrefix(d.File.Name, b.base.Name+":"), d.Name), nil
 	})
 	sources := map[string]bool{}
 	for _, d := range left {
@@ -147,4 +146,10 @@ func (b baseReader) addMoved(ctx context.Context, old, next diff.Set) error {
 		old[d.Name] = &diff.Entry{Document: d}
 	}
 	return err
+}
+
+// mentions reports whether a file is there, and holds the text.
+func mentions(file, text string) bool {
+	data, err := os.ReadFile(file)
+	return err == nil && bytes.Contains(data, []byte(text))
 }
