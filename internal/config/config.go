@@ -101,7 +101,7 @@ func Parse(path string, text []byte) (*Config, error) {
 	}
 	root, err := onlyDocument(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s: %s%s", path, strings.TrimPrefix(err.Error(), "yaml: "), manifest.LikelyCause(text))
 	}
 	if c.root = root; root == nil {
 		return c, nil

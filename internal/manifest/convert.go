@@ -28,6 +28,10 @@ func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
 		data, err = json.Marshal(value)
 		return data, len(duplicates) > 0, err
 	}
+	// The converter would read the first of these documents, and drop the others.
+	if bytes.Contains(text, []byte("\r---")) {
+		return nil, false, errors.New("its lines end in a bare carriage return: save it with LF or CRLF")
+	}
 	if mayHaveAliases(text) {
 		var root yamlv3.Node
 		if err := yamlv3.Unmarshal(text, &root); err != nil {
@@ -90,13 +94,24 @@ func syntaxError(file *File, s span, text []byte, err error) *Error {
 		pos.Line = s.line + 1 + bytes.Count(text[:template], []byte("\n"))
 		return &Error{pos, errors.New("this looks like a Helm template, which is not YAML until it is rendered: " +
 			`pipe in the output of "helm template --include-crds CHART", or leave the file out with --exclude`)}
-	case bytes.Contains(text, []byte("\n<<<<<<< ")):
-		message += " (the file has merge conflict markers)"
 	}
 	if len(message) > 200 {
 		message = strings.ToValidUTF8(message[:200], "") + "..."
 	}
-	return &Error{pos, errors.New("not valid YAML or JSON: " + message)}
+	return &Error{pos, errors.New("not valid YAML or JSON: " + message + LikelyCause(text))}
+}
+
+// LikelyCause returns a remark to put after a YAML parser's error about text, or "". The parser names none of these.
+func LikelyCause(text []byte) string {
+	for _, c := range [][2]string{
+		{"\n<<<<<<< ", "merge conflict markers"}, {"\n\t", "a line that is indented with a tab"},
+		{":\u00a0", "a no-break space after a colon"}, {"\n```", "a Markdown fence"},
+	} {
+		if bytes.Contains(text, []byte(c[0])) {
+			return " (the file has " + c[1] + ")"
+		}
+	}
+	return ""
 }
 
 var helmAction = regexp.MustCompile(`\{\{-?\s*([.$(]|/\*|[a-zA-Z]+[\s}])`)

@@ -22,10 +22,10 @@ func wordsOf(m *member) []word {
 	var words []word
 	for _, c := range kube.Claims(m.Name, m.Spec.Names) {
 		w := word{strings.ToLower(c.Name), m.describe(c), m.pathOf(c), kube.AsName}
-		switch {
-		case c.Field == kube.ShortName:
+		switch c.Field {
+		case kube.ShortName:
 			w.role = kube.AsShortName
-		case c.Field == kube.Kind:
+		case kube.Kind:
 			w.role = asKind
 		}
 		if c.Field != kube.ListKind && !slices.ContainsFunc(words, func(earlier word) bool { return earlier.text == w.text }) {

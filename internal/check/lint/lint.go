@@ -53,7 +53,8 @@ func Files(files []*manifest.File, opts Options) (findings []check.Finding, chec
 		s, err := checkDocument(doc, opts)
 		r := result{copy: manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: doc.Digest()}, findings: s.placed()}
 		if s.crd != nil {
-			r.member = newMember(s.crd, doc.Origin.Position)
+			origin := doc.Origin // A method value of doc might keep its content alive.
+			r.member = newMember(s.crd, origin.Position)
 		}
 		return r, true, err
 	})

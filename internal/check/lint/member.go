@@ -94,7 +94,8 @@ func ReadCluster(files []*manifest.File, progress manifest.Progress) (*Cluster, 
 		if err != nil {
 			return entry{}, false, err
 		}
-		return entry{manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: doc.Digest()}, newMember(crd.Def, doc.Origin.Position), doc.Shelve()}, true, nil
+		origin := doc.Origin
+		return entry{manifest.Copy{Origin: origin, Name: doc.Name, Digest: doc.Digest()}, newMember(crd.Def, origin.Position), doc.Shelve()}, true, nil
 	})
 	entries, copyErr := manifest.Distinct(entries, func(e entry) manifest.Copy { return e.copy })
 	cluster := &Cluster{shelf: map[string]func() (*manifest.Document, error){}}
