@@ -5,8 +5,14 @@ import (
 	"slices"
 )
 
-// maxRegexLength is where an expression stops being something that a person would read.
-const maxRegexLength = 320
+const (
+	// maxRegexLength is where an expression stops being something that a person would read.
+	maxRegexLength = 320
+	// maxRegexStates spares the search for languages that count characters while they check a structure.
+	// No short expression does both.
+	maxRegexStates    = 400
+	maxAfterSeparator = 6
+)
 
 // Regex returns a regular expression that agrees with the language on every string of within, or false
 // if it finds no short one. It tries the shapes that people write, and checks each against the
@@ -81,8 +87,8 @@ const separators = "/.-"
 
 // body returns an expression without anchors that can stand in a concatenation.
 func (d *DFA) body(separators string) (string, bool) {
-	if body, ok := d.firstOf(d.runs()); ok {
-		return body, true
+	if body, ok := d.firstOf(d.runs()); ok || len(d.accept) > maxRegexStates {
+		return body, ok
 	}
 	var bodies []string
 	if nonEmpty, err := d.Minus(MustCompile(`^$`)); err == nil && d.accept[0] {
@@ -151,9 +157,6 @@ func repeat(atom string, lo, hi int) string {
 	return fmt.Sprintf("%s{%d,%d}", atom, lo, hi)
 }
 
-// maxJoined spares the search for languages that count characters while they check a structure. No short expression does both.
-const maxJoined = 400
-
 // joined guesses that the language is parts with the separator between them.
 func (d *DFA) joined(separator rune, inner string) []string {
 	var after []int
@@ -162,17 +165,22 @@ func (d *DFA) joined(separator rune, inner string) []string {
 			after = append(after, to)
 		}
 	}
-	if len(after) == 0 || len(d.accept) > maxJoined {
+	// Where the separator leads to many states, the language counts across it, and its parts cannot stand alone.
+	slices.Sort(after)
+	if after = slices.Compact(after); len(after) == 0 || len(after) > maxAfterSeparator {
 		return nil
 	}
 	set := CharSet{{separator, separator}}
 	noSeparator, ok := MustCompile("^"+set.Complement().String()+"*$"), true
 	part := func(from []int, to func(state int) bool) string {
+		if !ok {
+			return ""
+		}
 		e, err := d.between(from, to)
 		if err == nil {
 			e, err = e.Intersect(noSeparator)
 		}
-		if !ok || err != nil {
+		if err != nil {
 			ok = false
 			return ""
 		}

@@ -55,7 +55,9 @@ func (p Problem) Advise(server Version) Advice {
 	}
 	all := search.drivers()
 	unbounded := slices.DeleteFunc(slices.Clone(all), func(b Bound) bool { return b.Current != nil })
-	for _, causes := range [][]Bound{unbounded, all} {
+	// A bound on metadata.name must be declared, which other tools take badly, so it comes after the author's own fields.
+	own := slices.DeleteFunc(slices.Clone(unbounded), func(b Bound) bool { return slices.Equal(b.at, objectNamePath) })
+	for _, causes := range slices.CompactFunc([][]Bound{own, unbounded, all}, func(a, b []Bound) bool { return len(a) == len(b) }) {
 		if bounds := search.fit(causes); bounds != nil {
 			return Advice{Causes: causes, Bounds: bounds}
 		}
