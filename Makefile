@@ -53,6 +53,8 @@ $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint:
 generate: generate-example
 	$(GO) test ./internal/naming/solve -run 'Golden|Manual' -update
 	$(GO) test ./internal/cli -update
+	@# The rules page embeds the examples' output, which the run before has just recorded.
+	$(GO) test ./internal/cli -run TestRules -update
 
 .PHONY: generate-example
 generate-example: build

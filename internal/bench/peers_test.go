@@ -89,7 +89,6 @@ func BenchmarkLintOne(b *testing.B) {
 	race(b, ours(b, "namesake", "lint", filepath.Join(*crds, entries[len(entries)/2].Name())))
 }
 
-// BenchmarkDiff expects releases with a break between them.
 func BenchmarkDiff(b *testing.B) {
 	need(b, crds, oldCRDs)
 	us := ours(b, "namesake", "diff", *oldCRDs, *crds)

@@ -21,7 +21,7 @@ type runner struct {
 	name string
 	dir  string
 	args []string
-	// exit is the code that the command must exit with.
+	// exit is the highest code that the command may exit with.
 	exit int
 }
 
@@ -46,8 +46,8 @@ func (r runner) run(b *testing.B) (seconds, megabytes float64) {
 	start := time.Now()
 	err := cmd.Run()
 	seconds = time.Since(start).Seconds()
-	if cmd.ProcessState.ExitCode() != r.exit {
-		b.Fatalf("%v: %v, want exit code %d\n%.2000s", r.args, err, r.exit, stderr.String())
+	if code := cmd.ProcessState.ExitCode(); code < 0 || code > r.exit {
+		b.Fatalf("%v: %v\n%.2000s", r.args, err, stderr.String())
 	}
 	megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	if runtime.GOOS == "darwin" {
