@@ -5,15 +5,11 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -96,52 +92,15 @@ func readText(path string) ([]byte, error) {
 // Parse reads the text of a file. Its errors begin with a position.
 func Parse(path string, text []byte) (*Config, error) {
 	c := &Config{Path: path}
-	if len(text) > maxSize {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", path, maxSize>>20)
-	}
-	root, err := onlyDocument(text)
+	root, err := Decode(path, text, c, nil)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s%s", path, strings.TrimPrefix(err.Error(), "yaml: "), manifest.LikelyCause(text))
-	}
-	if c.root = root; root == nil {
-		return c, nil
-	}
-	// The version comes first: a later one may have keys that would be reported as unknown.
-	if version := child(root, "version"); root.Kind == yaml.MappingNode && (version == nil || version.Value != "1") {
-		return nil, c.errorAt(version, `the file must have "version: 1", the only one that this release reads`)
-	}
-	if err := c.checkShape(root, reflect.TypeFor[Config](), "the file"); err != nil {
 		return nil, err
 	}
-	if err := root.Decode(c); err != nil {
-		return nil, fmt.Errorf("%s: %s", path, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
-	}
+	c.root = root
 	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept(), c.checkScan()); err != nil {
 		return nil, err
 	}
 	return c, nil
-}
-
-// onlyDocument returns the one document of text that is not empty, or nil.
-func onlyDocument(text []byte) (*yaml.Node, error) {
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, err
-		case isNull(document.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("line %d: a second document, where there may be only one", document.Content[0].Line)
-		default:
-			root = document.Content[0]
-			if err := manifest.CheckAliases(root); err != nil {
-				return nil, err
-			}
-		}
-	}
 }
 
 // Excluded returns the patterns of Exclude, which are relative to the file's directory.
