@@ -30,6 +30,19 @@ const (
 	Safe     Verdict = "safe"
 )
 
+// Fate is what a break does to the objects that a cluster holds already.
+type Fate string
+
+// The fates of stored objects.
+const (
+	// Forgiven objects can still be written, at least while the offending value stays as it is.
+	Forgiven Fate = "forgiven"
+	// Stranded objects cannot be written until they are mended, or cannot be carried over to the new CRD.
+	Stranded Fate = "stranded"
+	// Altered objects read back with other content: they lose a field, or gain a default.
+	Altered Fate = "altered"
+)
+
 // Position is a place in a user's file. Line and Column count from 1, and are 0 where unknown.
 type Position struct {
 	File   string `json:"file"`
@@ -79,6 +92,8 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 
 	Verdict Verdict `json:"verdict,omitempty"`
+	// StoredObjects is set for each finding that is Breaking, and for no other.
+	StoredObjects Fate `json:"storedObjects,omitempty"`
 	// Witness is an object that shows a break. With OldWitness it is the update of that stored object.
 	Witness    map[string]any `json:"witness,omitempty"`
 	OldWitness map[string]any `json:"oldWitness,omitempty"`

@@ -29,6 +29,8 @@ type checkRun struct {
 	progress *progressLine
 	// files lets findings quote their source, which standard input cannot give twice.
 	files map[string]*manifest.File
+	// offDisk has the names of the files that come from a git revision.
+	offDisk map[string]bool
 }
 
 // start reads the configuration, and applies its defaults to the flags of cmd. Read those only afterwards.
@@ -47,7 +49,7 @@ func (f *checkFlags) start(cmd *cobra.Command) (*checkRun, error) {
 	}
 	r := &checkRun{
 		cmd: cmd, flags: f, config: cfg, progress: newProgressLine(cmd.ErrOrStderr()), files: map[string]*manifest.File{},
-		finder: manifest.Finder{Exclude: slices.Clone(cfg.Excluded()), Stdin: cmd.InOrStdin()},
+		offDisk: map[string]bool{}, finder: manifest.Finder{Exclude: slices.Clone(cfg.Excluded()), Stdin: cmd.InOrStdin()},
 	}
 	if r.format, err = report.ParseFormat(f.format); err != nil {
 		return nil, err
@@ -104,7 +106,9 @@ func (r *checkRun) finish(rep report.Report, trouble error) error {
 		return trouble
 	}
 	out := r.cmd.OutOrStdout()
-	opts := report.Options{Format: r.format, Color: report.WantsColor(out), Source: r.source, Root: repositoryRoot(), ToolVersion: version.Namesake()}
+	opts := report.Options{
+		Format: r.format, Color: report.WantsColor(out), Source: r.source, Root: repositoryRoot(), OffDisk: r.offDisk, ToolVersion: version.Namesake(),
+	}
 	if err := errors.Join(trouble, report.Write(out, rep, opts)); err != nil {
 		return err
 	}

@@ -84,9 +84,12 @@ func (f Finder) walk(fsys fs.FS, root string, name func(string) string) ([]*File
 	return files, errors.Join(errs...)
 }
 
+// Extensions are those of the files that Find takes from a directory, in any case.
+var Extensions = []string{".yaml", ".yml", ".json"}
+
 // IsManifestName reports whether Find takes a file of this name from a directory.
 func IsManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(Extensions, strings.ToLower(path.Ext(name)))
 }
 
 func fsReader(fsys fs.FS, name string) func() ([]byte, error) {

@@ -20,7 +20,7 @@ func writeGitHub(out *bytes.Buffer, r Report, opts Options) {
 	for _, f := range r.Findings {
 		var properties []string
 		body := plainBody(f)
-		if isFile(f.File) {
+		if opts.isFile(f.File) {
 			properties = append(properties, "file="+escapeProperty(opts.rooted(f.File)))
 			if f.Line > 0 {
 				properties = append(properties, fmt.Sprintf("line=%d", f.Line))

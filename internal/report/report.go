@@ -73,6 +73,8 @@ type Options struct {
 	// Root is the directory that the GitHub and SARIF formats give files relative to, since their readers
 	// resolve paths from the top of the repository. If it is "", paths stay as they are.
 	Root string
+	// OffDisk has the names of files that the readers of those formats cannot open, such as an earlier revision's.
+	OffDisk map[string]bool
 	// ToolVersion appears in SARIF.
 	ToolVersion string
 }
@@ -110,4 +112,6 @@ func (opts Options) rooted(file string) string {
 }
 
 // isFile is false for the likes of "<stdin>", which no reader of a report could open.
-func isFile(name string) bool { return name != "" && !strings.HasPrefix(name, "<") }
+func (opts Options) isFile(name string) bool {
+	return name != "" && !strings.HasPrefix(name, "<") && !opts.OffDisk[name]
+}

@@ -68,12 +68,13 @@ type (
 		Properties   sarifProperties   `json:"properties,omitzero"`
 	}
 	sarifProperties struct {
-		CRD        string         `json:"crd,omitempty"`
-		Version    string         `json:"version,omitempty"`
-		Path       string         `json:"path,omitempty"`
-		Verdict    check.Verdict  `json:"verdict,omitempty"`
-		Witness    map[string]any `json:"witness,omitempty"`
-		OldWitness map[string]any `json:"oldWitness,omitempty"`
+		CRD           string         `json:"crd,omitempty"`
+		Version       string         `json:"version,omitempty"`
+		Path          string         `json:"path,omitempty"`
+		Verdict       check.Verdict  `json:"verdict,omitempty"`
+		StoredObjects check.Fate     `json:"storedObjects,omitempty"`
+		Witness       map[string]any `json:"witness,omitempty"`
+		OldWitness    map[string]any `json:"oldWitness,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -117,7 +118,7 @@ func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 			RuleID: f.Rule, RuleIndex: indexOf(check.Rule{ID: f.Rule, Severity: f.Severity}), Level: f.Severity,
 			Message:      sarifText{escapeSARIF(plainBody(f))},
 			Fingerprints: map[string]string{"namesake/v1": f.Fingerprint},
-			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.Witness, f.OldWitness},
+			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.StoredObjects, f.Witness, f.OldWitness},
 		}
 		if f.File != "" {
 			result.Locations = []sarifLocation{locate(f.Position, opts)}
@@ -153,7 +154,7 @@ func locate(pos check.Position, opts Options) (location sarifLocation) {
 		return location
 	}
 	uri := url.URL{Path: strings.Trim(pos.File, "<>")}
-	if isFile(pos.File) {
+	if opts.isFile(pos.File) {
 		uri.Path = opts.rooted(pos.File)
 	}
 	if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
