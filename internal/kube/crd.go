@@ -35,6 +35,11 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 	problems := dropUnsupported(crd, next, server)
 	schemas := schemasOf(next)
 	errs := serverErrors(withoutPlainRules(next, schemas), prev)
+	if server < checksInt32 {
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
+			return strings.HasPrefix(err.Detail, "Checked value must be of type integer with format int32")
+		})
+	}
 	// The library compiles as the newest server does, and words its verdict for people. Compiling here gives
 	// an older server's verdict, and the figures behind either.
 	for _, s := range schemas {

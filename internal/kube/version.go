@@ -34,17 +34,23 @@ func ParseVersion(s string) (Version, error) {
 // String returns the version as "1.34".
 func (v Version) String() string { return fmt.Sprintf("1.%d", int(v)) }
 
+// Ratchets reports whether the server forgives a stored object the values that an update leaves unchanged.
+func (v Version) Ratchets() bool { return v >= ratchets }
+
 // compatibility is the release whose features the server lets new CRDs use: the one before its own,
 // so that it can be rolled back.
 func (v Version) compatibility() *version.Version { return version.MajorMinor(1, uint(v-1)) }
 
 // The first server to have each behaviour, with default feature gates.
 const (
+	ratchets              Version = 30
 	keepsOptionalOldSelf  Version = 30
 	knowsSelectableFields Version = 30
 	keepsSelectableFields Version = 31
 	// Earlier servers ignore the maxLength of an int-or-string when they price a rule.
 	boundsIntOrString Version = 34
+	// Earlier servers take a default of any size for format: int32.
+	checksInt32 Version = 35
 	// Earlier servers price metadata.name as a string of any length, unless the schema declares it.
 	boundsObjectName Version = 37
 )

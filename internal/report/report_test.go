@@ -31,7 +31,7 @@ var sample = Report{
 			Rule: "first", Severity: check.Error, Message: "it breaks", Help: "Do this:\n  key: value\nThen that.", Fingerprint: "f1",
 			Position: check.Position{File: "dir/a b,c.yaml", Line: 2, Column: 8}, CRD: "as.example.com", Version: "v1", Path: ".spec.é",
 			Related: []check.Place{{Message: "the other side", Position: check.Position{File: "b.yaml", Line: 1}}, {CRD: "bs.example.com", Path: ".x"}},
-			Verdict: check.Breaking, Witness: map[string]any{"spec": map[string]any{"text": "```"}}, OldWitness: map[string]any{"spec": 1},
+			Verdict: check.Breaking, StoredObjects: check.Stranded, Witness: map[string]any{"spec": map[string]any{"text": "```"}}, OldWitness: map[string]any{"spec": 1},
 		},
 		{Rule: "second", Severity: check.Warning, Message: hostile, Fingerprint: "f2", Position: check.Position{File: "<stdin>", Line: 9, Column: 1}},
 		{Rule: "third", Severity: check.Note, Message: "nowhere", Fingerprint: "f3"},

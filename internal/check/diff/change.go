@@ -19,7 +19,9 @@ type change struct {
 	// verdict is Unproven while a claim waits for its witness.
 	verdict check.Verdict
 	// why is the argument for a safe change, or the consequence of a break that no object can show.
-	why   string
+	why string
+	// fate is for a break that no object can show. It is Forgiven if left out.
+	fate  check.Fate
 	claim *claim
 
 	origin manifest.Origin

@@ -7,13 +7,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/check/diff/encode"
 	"github.com/namesake/namesake/internal/check/diff/shape"
 )
 
 // explain says what a witness shows, what becomes of stored objects, and what to do.
-func (c *claim) explain(w *witness) string {
-	return strings.Join([]string{c.outcome(w), c.fate(w), c.fix}, "\n")
+func (c *claim) explain(w *witness) (check.Fate, string) {
+	fate, words := c.fate(w)
+	return fate, strings.Join([]string{c.outcome(w), words, c.fix}, "\n")
 }
 
 func (c *claim) outcome(w *witness) string {
@@ -61,23 +63,26 @@ func serverWords(err *field.Error) string {
 }
 
 // fate says whether objects that are stored already are forgiven or stranded.
-func (c *claim) fate(w *witness) string {
+func (c *claim) fate(w *witness) (check.Fate, string) {
 	switch was := c.Old.At(c.at); {
 	case w.refusal != nil:
 	case c.createOnly:
-		return "Stored objects are forgiven: they keep their status."
+		return check.Forgiven, "Stored objects are forgiven: they keep their status."
 	case len(w.was) > 0 && (was.Default == nil || c.edit == nil):
-		return "Stored objects lose the data, for good at their next write."
+		return check.Altered, "Stored objects lose the data, for good at their next write."
 	case was.Default == nil:
-		return "Stored objects that lack the field change too: the server fills in defaults when it reads."
+		return check.Altered, "Stored objects that lack the field change too: the server fills in defaults when it reads."
 	default:
-		return "Stored objects are forgiven: they keep the old default until a write leaves the field out."
+		return check.Forgiven, "Stored objects are forgiven: they keep the old default until a write leaves the field out."
 	}
 	if c.refusalAmong(c.next.touch(w.stored).Errors) != nil {
-		return "Stored objects like it are STRANDED: every write that does not mend them is refused, even the removal of a finalizer."
+		return check.Stranded, "Stored objects like it are STRANDED: every write that does not mend them is refused, even the removal of a finalizer."
 	}
 	if c.check != nil && encode.UsesOldSelf(c.check) || w.Before != nil {
-		return "Stored objects are forgiven: other writes to them still work."
+		return check.Forgiven, "Stored objects are forgiven: other writes to them still work."
+	}
+	if !c.pair.server.Ratchets() && (c.check == nil || c.check.Keyword != shape.Unique) {
+		return check.Stranded, "Stored objects like it are STRANDED on " + c.pair.server.String() + ", which checks unchanged values too: every write that does not mend them is refused."
 	}
 	// The server cannot pair the items of a list without keys, so it forgives such a list only as a whole.
 	unit := c.at
@@ -94,5 +99,5 @@ func (c *claim) fate(w *witness) string {
 	if c.StatusApart && (c.inStatus() || c.check != nil && c.check.Keyword == shape.Rule) {
 		fate += " Servers before 1.33 still refuse their status writes."
 	}
-	return fate
+	return check.Forgiven, fate
 }

@@ -28,7 +28,7 @@ var Rules = []check.Rule{
 
 // Options tune a comparison.
 type Options struct {
-	// Server is the version whose refusals of the upgrade count. The zero value is the newest.
+	// Server is the version whose refusals of the upgrade, and of stored objects, count. The zero value is the newest.
 	Server kube.Version
 	// All asks for the safe changes too.
 	All bool
@@ -52,7 +52,8 @@ func Compare(old, next Set, opts Options) (findings []check.Finding, compared in
 		if p == nil {
 			return err
 		}
-		changes[i] = p.compare(added, opts.Server)
+		p.server = opts.Server
+		changes[i] = p.compare(added)
 		if !opts.All {
 			changes[i] = slices.DeleteFunc(changes[i], func(c *change) bool { return c.verdict == check.Safe })
 		}

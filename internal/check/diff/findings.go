@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,6 +37,7 @@ const unproven = "No argument shows that every old object still passes, and the 
 
 func (places cause) finding() check.Finding {
 	first, verdict, help := places[0], places[0].verdict, places[0].why
+	fate := cmp.Or(first.fate, check.Forgiven)
 	var shown *witness
 	if first.claim != nil {
 		help = unproven
@@ -43,15 +45,19 @@ func (places cause) finding() check.Finding {
 		candidates := slices.SortedStableFunc(slices.Values(places), func(a, b *change) int { return len(a.claim.at) - len(b.claim.at) })
 		for _, c := range candidates[:min(len(candidates), maxSearches)] {
 			if shown = c.claim.search(); shown != nil {
-				first, verdict, help = c, check.Breaking, c.claim.explain(shown)
+				first, verdict = c, check.Breaking
+				fate, help = c.claim.explain(shown)
 				break
 			}
 		}
 	}
 	f := first.rule.At(first.origin.Position(first.source), first.subject+" "+first.what, help)
 	f.Verdict, f.CRD, f.Version, f.Path = verdict, first.crd, first.version, first.path
-	if verdict == check.Safe {
+	switch verdict {
+	case check.Safe:
 		f.Severity = check.Note
+	case check.Breaking:
+		f.StoredObjects = fate
 	}
 	if shown != nil {
 		f.Witness, f.OldWitness = shown.Object, shown.Before

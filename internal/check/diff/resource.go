@@ -7,21 +7,20 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/kube"
 )
 
 type version = apiextensionsv1.CustomResourceDefinitionVersion
 
 // compare returns the changes to one CRD. added holds the CRDs that only the new set has.
-func (p *pair) compare(added Set, server kube.Version) []*change {
+func (p *pair) compare(added Set) []*change {
 	switch {
 	case p.next == nil:
 		p.removed(added)
 	case p.old == nil:
-		p.refusals(server)
+		p.refusals()
 		p.note(".metadata.name", "", "added", "is a new CRD", "Nothing uses it yet.")
 	default:
-		p.refusals(server)
+		p.refusals()
 		p.compareScope()
 		p.compareNames()
 		p.compareVersions()

@@ -82,6 +82,31 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 	}
 }
 
+func TestFatesThatNeedNoWrite(t *testing.T) {
+	pairOf := func(spec string) [2]string {
+		return [2]string{resource(alternatives.ReplaceAllString(spec, "${1}${3}")), resource(alternatives.ReplaceAllString(spec, "${2}${3}"))}
+	}
+	schemas := func(schema string) (pair [2]string) {
+		pair[0], pair[1] = expand(schema)
+		return pair
+	}
+	for pair, want := range map[[2]string]check.Fate{
+		pairOf("names: {kind: <<Widget ~~ Gadget>>, plural: widgets}, " + v1 + "}]"):                      check.Stranded,
+		pairOf("names: {kind: Widget, plural: widgets<<, shortNames: [w] ~~ >>}, " + v1 + "}]"):           check.Forgiven,
+		pairOf(named + "versions: [{name: v1, served: <<true ~~ false>>, storage: true, " + sized + "}]"): check.Stranded,
+		pairOf(named + v1 + "}, {name: v2, served: <<true ~~ false>>, storage: false, " + sized + "}]"):   check.Forgiven,
+		{widgets("{type: object}"), ""}:                          check.Stranded,
+		schemas("{obj, props: {a: {int}<<, b: {int} ~~ >>}}"):    check.Altered,
+		schemas("{obj, props: {a: {int<< ~~ , default: 1>>}}}"):  check.Altered,
+		schemas("{obj, props: {a: {int, default: <<1 ~~ 2>>}}}"): check.Forgiven,
+		schemas("{int, maximum: <<1 ~~ 2>>}"):                    "",
+	} {
+		if findings := compare(t, pair[0], pair[1]); len(findings) != 1 || findings[0].StoredObjects != want {
+			t.Errorf("%s\nwant one finding with %q, got %+v", pair, want, findings)
+		}
+	}
+}
+
 // TestFateOfStoredObjects stores each witness on a server, upgrades the CRD, and then edits only its metadata.
 func TestFateOfStoredObjects(t *testing.T) {
 	server := kubetest.Get(t)
@@ -97,7 +122,8 @@ func TestFateOfStoredObjects(t *testing.T) {
 		t.Run("", func(t *testing.T) {
 			old, next := expand(schema)
 			findings := compare(t, old, next)
-			if len(findings) != 1 || findings[0].Verdict != check.Breaking || strings.Contains(findings[0].Help, "STRANDED") != stranded {
+			if len(findings) != 1 || findings[0].Verdict != check.Breaking || strings.Contains(findings[0].Help, "STRANDED") != stranded ||
+				(findings[0].StoredObjects == check.Stranded) != stranded {
 				t.Fatalf("%s\nwant one break with stranded %v, got %+v", schema, stranded, findings)
 			}
 			if _, err := server.Install(t, definition(t, old)).Create(findings[0].Witness); err != nil {

@@ -31,7 +31,7 @@ func (p *pair) removed(added Set) {
 			break
 		}
 	}
-	p.add(CRDRemoved, check.Breaking, ".metadata.name", "", "removed", what,
-		"On a new cluster, requests for it get 404. Stored objects are stranded: no other CRD takes them over, and deleting this one deletes them.",
-	).subject = old.Name
+	c := p.add(CRDRemoved, check.Breaking, ".metadata.name", "", "removed", what,
+		"On a new cluster, requests for it get 404. Stored objects are stranded: no other CRD takes them over, and deleting this one deletes them.")
+	c.subject, c.fate = old.Name, check.Stranded
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/namesake/namesake/internal/check"
@@ -12,8 +13,10 @@ var MergeChanged = check.Rule{
 	ID: "merge-changed", Severity: check.Error,
 	Summary: "A list or map changes how it is merged, or a list must now be unique.",
 	Doc: "A set or a map list refuses repeated items. A value that becomes atomic can have only one owner under server-side apply, " +
-		"so managers that each set a part of it get conflicts, or overwrite each other.\n\n" +
-		"It makes no difference inside a value that is atomic already, or to an object with a single field.",
+		"so managers that each set a part of it get conflicts, or overwrite each other. " +
+		"In a value that stops being atomic, an apply no longer removes the stored parts that it leaves out.\n\n" +
+		"It makes no difference inside a value that stays atomic. An object can become atomic if it has a single field, " +
+		"and stop being atomic if all its fields are required.",
 }
 
 func (s spot) compareMerging() {
@@ -39,8 +42,11 @@ func (s spot) compareMerging() {
 	switch {
 	case s.inAtomic:
 		c.why = "Server-side apply replaces a value further up as a whole, so it never merges this one."
+	case s.was.Atomic && alwaysWhole(s.was):
+		c.why = "Every manifest sets all of its fields, so merging it comes to the same as replacing it."
 	case s.was.Atomic:
-		c.why = "No request is refused. Server-side apply now merges the value, so it may keep parts that a manager leaves out."
+		c.verdict, c.why = check.Breaking, "Server-side apply replaced it whole. Now it merges, and nobody owns the parts that are stored: "+
+			"one that a manifest leaves out stays, even with force."+untouched
 	case parts(s.was) <= 1:
 		c.why = "It has only one part, which two managers could never share."
 	case s.node.Atomic:
@@ -62,6 +68,21 @@ func mergeType(n *shape.Node) string {
 	return "granular"
 }
 
+// alwaysWhole reports whether an object has no part that a manifest could leave out.
+func alwaysWhole(n *shape.Node) bool {
+	for name, field := range n.Fields {
+		required := slices.ContainsFunc(n.Checks, func(c *shape.Check) bool { return c.Keyword == shape.Required && c.Text == name })
+		if !required || field.Default != nil || !isOnePart(field) && !alwaysWhole(field) {
+			return false
+		}
+	}
+	return n.Other() == nil
+}
+
+func isOnePart(n *shape.Node) bool {
+	return n.Atomic || n.Type != "object" && n.Type != "array" && n.Type != ""
+}
+
 // parts counts what managers could own apart, up to 2.
 func parts(n *shape.Node) int {
 	if n.Other() != nil {
@@ -69,7 +90,7 @@ func parts(n *shape.Node) int {
 	}
 	count := 0
 	for _, field := range n.Fields {
-		if field.Atomic || field.Type != "object" && field.Type != "array" && field.Type != "" {
+		if isOnePart(field) {
 			count++
 		} else {
 			count += parts(field)

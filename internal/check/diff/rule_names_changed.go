@@ -18,13 +18,15 @@ var NamesChanged = check.Rule{
 func (p *pair) compareNames() {
 	old, next := p.old.Def.Spec.Names, p.next.Def.Spec.Names
 	const untouched = " Stored objects are forgiven."
-	lost := func(field, label, name, why string) {
-		p.add(NamesChanged, check.Breaking, ".spec.names."+field, "", field+" "+name, fmt.Sprintf("loses the %s %q", label, name), why).subject = old.Kind
+	lost := func(field, label, name, why string) *change {
+		c := p.add(NamesChanged, check.Breaking, ".spec.names."+field, "", field+" "+name, fmt.Sprintf("loses the %s %q", label, name), why)
+		c.subject = old.Kind
+		return c
 	}
 	switch {
 	case old.Kind != next.Kind:
 		lost("kind", "kind", old.Kind, "A cluster that has the old CRD refuses the new one. On a new cluster, every manifest of the old kind is refused.\n"+
-			"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.")
+			"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.").fate = check.Stranded
 		return
 	case old.ListKind != next.ListKind:
 		lost("listKind", "list kind", old.ListKind, "Typed clients cannot decode a list of kind "+next.ListKind+"."+untouched)

@@ -17,6 +17,6 @@ func (p *pair) compareScope() {
 	if old, next := p.old.Def.Spec.Scope, p.next.Def.Spec.Scope; old != next {
 		p.add(ScopeChanged, check.Breaking, ".spec.scope", "", string(next), fmt.Sprintf("changes its scope from %s to %s", old, next),
 			"A cluster that has the old CRD refuses the new one. On a new cluster, requests in the old scope get 404.\n"+
-				"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.")
+				"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.").fate = check.Stranded
 	}
 }

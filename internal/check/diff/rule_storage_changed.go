@@ -29,7 +29,7 @@ func (p *pair) compareStorage() {
 			"Requests to any version but the stored one work as long as the webhook runs.")
 	case had && !has && !p.webhookPatch && p.versionsDiffer():
 		p.add(StorageChanged, check.Breaking, ".spec.conversion", "", "no webhook", "no longer converts between versions, although their schemas differ",
-			"Only apiVersion is rewritten now, and fields that the other version lacks are dropped. Stored objects are read without conversion too.")
+			"Only apiVersion is rewritten now, and fields that the other version lacks are dropped. Stored objects are read without conversion too.").fate = check.Altered
 	case had && !has && !p.webhookPatch:
 		p.add(StorageChanged, check.Safe, ".spec.conversion", "", "no webhook", "no longer converts between versions", "All versions that are served or stored have one schema.")
 	}

@@ -24,19 +24,19 @@ var UpgradeRefused = check.Rule{
 }
 
 // refusals reports what the server says to the new CRD, unless it would have said the same to the old one.
-func (p *pair) refusals(server kube.Version) {
+func (p *pair) refusals() {
 	var installed *apiextensionsv1.CustomResourceDefinition
 	if p.old != nil {
 		installed = p.old.Def
 	}
-	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(p.next.Def, installed, server), func(problem kube.Problem) bool {
+	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(p.next.Def, installed, p.server), func(problem kube.Problem) bool {
 		// Other rules say these in plainer words.
 		return installed != nil && (strings.HasPrefix(problem.Path, ".status.storedVersions") ||
 			strings.Contains(problem.Message, "immutable") && (problem.Path == ".spec.scope" || problem.Path == ".spec.names.kind"))
 	})
 	var before []kube.Problem
 	if len(problems) > 0 && installed != nil {
-		before = kube.ValidateCRD(installed, server)
+		before = kube.ValidateCRD(installed, p.server)
 	}
 	for _, problem := range problems {
 		if slices.ContainsFunc(before, func(b kube.Problem) bool { return b.Path == problem.Path && b.Message == problem.Message }) {

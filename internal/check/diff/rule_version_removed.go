@@ -20,14 +20,17 @@ func (p *pair) versionGone(old, next *version, index int) bool {
 	const notFound = "Requests to it get 404. "
 	switch stored := slices.Contains(p.old.Def.Status.StoredVersions, old.Name) || old.Storage; {
 	case next != nil && old.Served && !next.Served:
-		p.add(VersionRemoved, check.Breaking, versionPath(index)+".served", old.Name, "unserved "+old.Name, "no longer serves version "+old.Name,
+		c := p.add(VersionRemoved, check.Breaking, versionPath(index)+".served", old.Name, "unserved "+old.Name, "no longer serves version "+old.Name,
 			notFound+"Stored objects are forgiven: the other versions still serve them.")
+		if !slices.ContainsFunc(p.next.Def.Spec.Versions, func(v version) bool { return v.Served }) {
+			c.fate, c.why = check.Stranded, notFound+"Stored objects are stranded: no version serves them any more."
+		}
 	case next != nil:
 		return !old.Served
 	case stored:
 		p.add(VersionRemoved, check.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name+", in which objects are stored",
 			notFound+"A cluster that has the old CRD refuses the new one, because status.storedVersions lists "+old.Name+".\n"+
-				"Keep it with storage: false until all objects are rewritten.")
+				"Stored objects are stranded in it. Keep it with storage: false until all are rewritten.").fate = check.Stranded
 	case old.Served:
 		p.add(VersionRemoved, check.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name,
 			notFound+"Stored objects are forgiven, but a cluster whose status.storedVersions still lists "+old.Name+" refuses the new CRD.")

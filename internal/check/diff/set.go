@@ -105,6 +105,7 @@ func newSet(docs []*manifest.Document) (Set, error) {
 type pair struct {
 	old, next    *manifest.CRD
 	webhookPatch bool
+	server       kube.Version
 	changes      []*change
 	shapes       map[*version]*shape.Node
 }
