@@ -228,6 +228,8 @@ func (a *Admitter) decodeRequest(obj map[string]any) (*unstructured.Unstructured
 		return nil, result
 	}
 	result.Pruned = pruned
+	// The server writes these itself before it validates, whatever a request holds.
+	u.SetManagedFields(nil)
 	a.placeInNamespace(u)
 	return u, result
 }

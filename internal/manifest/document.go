@@ -1,10 +1,14 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	kjson "sigs.k8s.io/json"
+
+	"github.com/namesake/namesake/internal/check"
 )
 
 // Document is one object of a file.
@@ -26,6 +30,8 @@ func (d *Document) Object() (map[string]any, error) {
 	return object, nil
 }
 
+var errBareList = errors.New(`this is a bare list of CRDs, which kubectl refuses: make each a document, or put them under "items" of a "kind: List"`)
+
 // readSpan returns the objects in one top-level document: itself, the items of a List, or none if it is not a map.
 func readSpan(file *File, s span, text []byte) ([]*Document, error) {
 	data, repeats, err := toJSON(text, s.isJSON)
@@ -34,6 +40,10 @@ func readSpan(file *File, s span, text []byte) ([]*Document, error) {
 	}
 	if err != nil {
 		return nil, syntaxError(file, s, text, err)
+	}
+	// Other lists, such as JSON patches, are no concern of ours. This one would pass unchecked.
+	if items := elements(data); len(items) > 0 && slices.ContainsFunc(Document{JSON: items[0]}.flatten(nil), (*Document).IsCRD) {
+		return nil, &Error{check.Position{File: file.Name, Line: s.line + 1}, errBareList}
 	}
 	top := Document{Origin: Origin{File: file, source: &source{span: s, keysDiffer: !repeats}}, JSON: data}
 	return top.flatten(nil), nil
