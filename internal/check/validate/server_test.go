@@ -148,8 +148,8 @@ func (t trial) compare(kind string, findings []check.Finding, result kubetest.Re
 		for _, cause := range status.Status().Details.Causes {
 			if _, quoted, ok := strings.Cut(cause.Message, `: "": "`); ok && cause.Field == "<nil>" {
 				cause.Field, _, _ = strings.Cut(quoted, `"`)
-			} else if _, field, ok := strings.Cut(cause.Message, "format int32 in "); ok {
-				cause.Field = field
+			} else if _, format, ok := strings.Cut(cause.Message, "Checked value must be of type "); ok {
+				_, cause.Field, _ = strings.Cut(format, " in ")
 			}
 			if !strings.Contains(cause.Message, "some validation rules were not checked") {
 				theirs["refuses "+strings.TrimPrefix(cause.Field, "<nil>")] = true
