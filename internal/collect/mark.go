@@ -124,17 +124,24 @@ func markerHelp(typed string, names []string) string {
 }
 
 var (
-	quoted       = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`")
-	argumentName = regexp.MustCompile(`(?:^:|,)\s*(\w+)\s*=`)
+	quoted         = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`")
+	argumentName   = regexp.MustCompile(`(?:^:|,)\s*(\w+)\s*=`)
+	quotedTargets  = regexp.MustCompile(`[:,]\s*(?:as|keysAs)="[\w.-]+[;,]`)
+	commaInTargets = regexp.MustCompile(`[:,]\s*(?:as|keysAs)=[\w.;-]+,\s*[A-Z][\w.-]*(?:$|[,;])`)
 )
 
 // argumentFault finds what controller-tools' parser would pass over, or report with no way out.
 func argumentFault(def *ctmarkers.Definition, arguments string) (message, help string) {
+	bare := quoted.ReplaceAllString(arguments, "")
 	switch {
 	case def.Empty() && arguments != "":
 		return "takes no arguments", "Write it alone."
 	case def.Empty():
 		return "", ""
+	case strings.Contains(bare, "//"):
+		return "has a comment after it", "A marker runs to the end of its line. Put the comment on a line of its own."
+	case quotedTargets.MatchString(def.Name + arguments):
+		return "has several targets in one pair of quotes", "Leave the quotes out: as=StatefulSet;LabelValue"
 	case def.AnonymousField() && !strings.HasPrefix(arguments, "="):
 		return "needs its targets after an equals sign", example(def)
 	case def.AnonymousField():
@@ -144,7 +151,6 @@ func argumentFault(def *ctmarkers.Definition, arguments string) (message, help s
 	}
 	names := slices.Sorted(maps.Keys(def.Fields))
 	seen := map[string]bool{}
-	bare := quoted.ReplaceAllString(arguments, "")
 	for _, match := range argumentName.FindAllStringSubmatch(bare, -1) {
 		switch name := match[1]; {
 		case !slices.Contains(names, name):
@@ -166,6 +172,8 @@ func syntaxHelp(def *ctmarkers.Definition, text string) string {
 	switch {
 	case strings.ContainsAny(bare, "“”"):
 		return "It has a curly quote, which is what gofmt makes of two single quotes or two backquotes in a doc comment. Use straight double quotes."
+	case commaInTargets.MatchString(bare):
+		return "Separate targets with semicolons, not commas.\n" + example(def)
 	case strings.Contains(bare, "template={") || strings.Contains(bare, "='"):
 		return "Put a template or a condition in double quotes.\n" + example(def)
 	}

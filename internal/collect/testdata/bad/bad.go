@@ -100,3 +100,15 @@ func F() {
 	// want: not on anything
 	// +namesake:label:name="a.b/c",var=C
 }
+
+type Slips struct {
+	// want: has a comment after it
+	// +namesake:as=Label // for the pool
+	A string `json:"a"`
+	// want: several targets in one pair of quotes
+	// +namesake:as="Label;LabelValue"
+	B string `json:"b"`
+	// want: semicolons, not commas
+	// +namesake:as=Label,LabelValue
+	C string `json:"c"`
+}
