@@ -47,7 +47,7 @@ func (p *plan) run(tags []string, stdout, stderr io.Writer) error {
 			if err == nil && goload.Errors(ctx.Roots) == nil {
 				err = out.commit(stdout)
 			}
-			findings, errs = append(findings, out.findings...), append(errs, err)
+			findings, errs = addNew(findings, out.findings), append(errs, err)
 		}
 	}
 	return conclude(stderr, findings, errors.Join(append(errs, goload.Errors(ctx.Roots))...))
@@ -95,6 +95,14 @@ func (j job) run(ctx genall.GenerationContext, out *stage) error {
 		return applyConfigurations(j.generator, &ctx, out)
 	}
 	return j.generator.Generate(&ctx)
+}
+
+// addNew leaves out a fault that an earlier generator has reported: crd finds an unknown field
+// in the schema and object in the Go types, each in its own words.
+func addNew(earlier, found []check.Finding) []check.Finding {
+	return append(earlier, slices.DeleteFunc(found, func(f check.Finding) bool {
+		return slices.ContainsFunc(earlier, func(e check.Finding) bool { return e.Position == f.Position && e.Rule == f.Rule })
+	})...)
 }
 
 // conclude prints to standard error, because standard output may be carrying the CRDs.
