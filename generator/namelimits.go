@@ -4,9 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/genall"
-	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/namesake/namesake/internal/amend"
 	"github.com/namesake/namesake/internal/check"
@@ -18,13 +16,7 @@ import (
 // nameLimits makes the run's CRDs in memory, to learn what each kind asks of metadata.name. Only a helper
 // whose target is another kind pays for that. The findings are the errors that the crd generator would have.
 func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpers.KindAt]helpers.NameLimits, []check.Finding, error) {
-	collector := &ctmarkers.Collector{Registry: &ctmarkers.Registry{}}
-	if err := (crd.Generator{}).RegisterMarkers(collector.Registry); err != nil {
-		return nil, nil, err
-	}
-	// The options of crd are not known here. These accept whatever any of them would.
-	parser := &crd.Parser{Collector: collector, Checker: ctx.Checker, IgnoreUnexportedFields: true, AllowDangerousTypes: true}
-	set, err := gocrd.Build(parser, ctx.Roots, new(0))
+	set, err := gocrd.BuildLeniently(ctx.Checker, ctx.Roots, new(0))
 	if errors.Is(err, gocrd.ErrPackages) {
 		return nil, nil, nil // The caller finds them in the packages.
 	} else if err != nil {

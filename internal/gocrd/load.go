@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/loader"
 	"sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/namesake/namesake/internal/collect"
@@ -16,17 +17,22 @@ func Load(options goload.Options, paths []string, maxDescLen *int) (*Set, error)
 	if err != nil {
 		return nil, err
 	}
-	registry := &markers.Registry{}
-	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
-		return nil, err
-	}
-	// The project's own options are in its Makefile. These accept whatever any of those would.
-	set, err := Build(&crd.Parser{
-		Collector: &markers.Collector{Registry: registry}, Checker: checker,
-		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
-	}, program.Roots, maxDescLen)
+	set, err := BuildLeniently(checker, program.Roots, maxDescLen)
 	if errors.Is(err, ErrPackages) {
 		err = goload.Errors(program.Roots)
 	}
 	return set, err
+}
+
+// BuildLeniently is Build for a caller that does not know the project's options of crd, which are
+// in its Makefile. It accepts whatever any of those would.
+func BuildLeniently(checker *loader.TypeChecker, roots []*loader.Package, maxDescLen *int) (*Set, error) {
+	registry := &markers.Registry{}
+	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
+		return nil, err
+	}
+	return Build(&crd.Parser{
+		Collector: &markers.Collector{Registry: registry}, Checker: checker,
+		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
+	}, roots, maxDescLen)
 }
