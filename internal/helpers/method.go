@@ -148,7 +148,8 @@ func (m *method) doc(d naming.Declaration) string {
 	}
 	doc += ".\n"
 	if d.Fit == naming.FitHash {
-		doc += "// A name that would not suit is repaired, and ends in a hash. A part that is missing or invalid is an error.\n"
+		doc += "// A name that would not suit is repaired, and ends in a hash.\n" +
+			"// It returns an error where a part from outside the spec is empty or not as declared.\n"
 	} else {
 		doc += "// It returns an error where the name would not be valid.\n"
 	}

@@ -265,15 +265,17 @@ func (n *namesakeName) required(path, value string) string {
 
 // check returns name if its parts are valid and it suits every target.
 func (n *namesakeName) check(name string, targets ...namesakeTarget) (string, error) {
-	switch fault := namesakeFault(name, targets); {
+	fault := namesakeFault(name, targets)
+	if fault != "" && len(n.fields) > 0 {
+		fault += " (" + strings.Join(n.fields, ", ") + ")"
+	}
+	switch {
 	case n.err != nil:
 		return "", n.err
 	case fault == "":
 		return name, nil
-	case n.empty != "":
+	case n.empty != "" && len(name) <= namesakeLimit(targets):
 		return "", n.fail("%s is empty, and %s", n.empty, fault)
-	case len(n.fields) > 0:
-		return "", n.fail("%s (%s)", fault, strings.Join(n.fields, ", "))
 	default:
 		return "", n.fail("%s", fault)
 	}
@@ -315,4 +317,18 @@ func namesakeFault(name string, targets []namesakeTarget) string {
 		}
 	}
 	return ""
+}
+
+// namesakeLimit returns the lowest of the targets' length limits, or 253 if none has one.
+func namesakeLimit(targets []namesakeTarget) int {
+	limit := 0
+	for _, t := range targets {
+		if t.max > 0 && (limit == 0 || t.max < limit) {
+			limit = t.max
+		}
+	}
+	if limit == 0 {
+		return 253
+	}
+	return limit
 }

@@ -87,15 +87,17 @@ func (n *namesakeName) digits(what, value string, length int) string {
 
 // check returns name if its parts are valid and it suits every target.
 func (n *namesakeName) check(name string, targets ...namesakeTarget) (string, error) {
-	switch fault := namesakeFault(name, targets); {
+	fault := namesakeFault(name, targets)
+	if fault != "" && len(n.fields) > 0 {
+		fault += " (" + strings.Join(n.fields, ", ") + ")"
+	}
+	switch {
 	case n.err != nil:
 		return "", n.err
 	case fault == "":
 		return name, nil
-	case n.empty != "":
+	case n.empty != "" && len(name) <= namesakeLimit(targets):
 		return "", n.fail("%s is empty, and %s", n.empty, fault)
-	case len(n.fields) > 0:
-		return "", n.fail("%s (%s)", fault, strings.Join(n.fields, ", "))
 	default:
 		return "", n.fail("%s", fault)
 	}

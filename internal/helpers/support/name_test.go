@@ -15,6 +15,8 @@ func TestErrorsNameThePart(t *testing.T) {
 	}{
 		{func(n *namesakeName) string { return n.required("metadata.name", "") + "a" }, "metadata.name is empty"},
 		{func(n *namesakeName) string { return "a-" + n.field("spec.a", "") }, `spec.a is empty, and "a-" does not suit Label: it must be lower-case`},
+		{func(n *namesakeName) string { return n.field("spec.a", "") + n.field("spec.b", "B") }, `(spec.a is "", spec.b is "B")`},
+		{func(n *namesakeName) string { return n.field("spec.a", "") + strings.Repeat("a", 64) }, `Cache.Name: "aaa`},
 		{func(n *namesakeName) string { return n.field("spec.a", "A") }, `at each end (spec.a is "A")`},
 		{func(n *namesakeName) string { return "a" + n.outside("node", "", label) }, "node is empty"},
 		{func(n *namesakeName) string { return n.outside("node", "abc", label.upTo(2)) }, `node is "abc": it has 3 characters, and the limit is 2`},
