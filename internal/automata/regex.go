@@ -3,6 +3,7 @@ package automata
 import (
 	"fmt"
 	"slices"
+	"unicode"
 )
 
 const (
@@ -90,6 +91,9 @@ func (d *DFA) body(separators string) (string, bool) {
 	if body, ok := d.firstOf(d.runs()); ok || len(d.accept) > maxRegexStates {
 		return body, ok
 	}
+	if body, ok := d.firstOf(d.padded(separators)); ok {
+		return body, true
+	}
 	var bodies []string
 	if nonEmpty, err := d.Minus(MustCompile(`^$`)); err == nil && d.accept[0] {
 		if body, ok := nonEmpty.body(separators); ok {
@@ -155,6 +159,25 @@ func repeat(atom string, lo, hi int) string {
 		return fmt.Sprintf("%s{%d,}", atom, lo)
 	}
 	return fmt.Sprintf("%s{%d,%d}", atom, lo, hi)
+}
+
+// padded guesses that the language is another with any number of certain characters at each end, as before a trim.
+func (d *DFA) padded(separators string) []string {
+	pad := d.alphabet.set(func(class int) bool { return d.stepClass(0, class) == 0 })
+	if len(pad) == 0 || pad.Has(unicode.MaxRune) {
+		return nil
+	}
+	other := pad.Complement().String()
+	core, err := d.Intersect(MustCompile("(?s)^" + other + "(.*" + other + ")?$"))
+	if err != nil || core.IsEmpty() {
+		return nil
+	}
+	body, ok := core.body(separators)
+	if !ok {
+		return nil
+	}
+	run := pad.String() + "*"
+	return []string{run + body + run, run + "(" + body + run + ")?"}
 }
 
 // joined guesses that the language is parts with the separator between them.

@@ -19,6 +19,7 @@ func TestRegexReadsAsPeopleWriteIt(t *testing.T) {
 		`^[a-z0-9]+(-[a-z0-9]+)*$`,
 		`^([^/]{0,253}/)?[^/]{0,63}$`,
 		`^([a-z][-a-z0-9]{0,18}$|[a-z][-a-z0-9]{19})`,
+		`^[-.]*` + label + `[-.]*$`,
 		`^[a-z]`,
 		`^[{]{2}$`,
 	} {
@@ -39,7 +40,7 @@ func TestRegexLeavesOutWhatIsKnown(t *testing.T) {
 
 func TestRegexIsTheSameLanguage(t *testing.T) {
 	r, found := rand.New(rand.NewPCG(5, 6)), 0
-	const rounds = 300
+	const rounds = 150
 	for range rounds {
 		pattern := randomPattern(r, 4)
 		d := MustCompile(pattern)

@@ -78,7 +78,12 @@ func (e *explanation) addUnconstrained(n *name) {
 	for _, v := range n.variants {
 		pieces = append(pieces, v.pieces.find(isSeen)...)
 	}
-	e.add(fieldsOf(pieces), r)
+	for _, field := range fieldsOf(pieces) {
+		e.add([]*node{field}, r)
+	}
+	if len(pieces) == 0 {
+		e.add(nil, r)
+	}
 }
 
 func (e *explanation) addPlan(p *plan) {
@@ -102,8 +107,8 @@ func (e *explanation) addPlan(p *plan) {
 			continue
 		}
 		r.Arithmetic, r.MaxLength = b.arithmetic()
-		if field := b.sole(); field != nil {
-			addFor(field, r)
+		if fields := fieldsOf(b.seen().find(isSeen)); len(fields) == 1 {
+			addFor(fields[0], r)
 			continue
 		}
 		if len(b.terms) > 0 || len(p.given) == 0 {
@@ -133,7 +138,7 @@ func (e *explanation) addPlan(p *plan) {
 // needsBeyond names the last condition that a resource can fail while it has the field.
 func (p *plan) needsBeyond(field *node) string {
 	for _, c := range slices.Backward(p.conditions) {
-		if !c.follows(field) {
+		if c.node != field && !c.follows(field) {
 			return c.node.String() + map[conditionKind]string{present: " is set", each: " has items", positive: " is above 0"}[c.kind]
 		}
 	}
@@ -157,6 +162,9 @@ func (e *explanation) summarize(l *Limit) {
 		}
 	case l.MaxLength > 0 && field == nil:
 		l.Summary = "at most " + characters(l.MaxLength) + " together"
+		if slices.ContainsFunc(l.Reasons, func(r Reason) bool { return strings.Contains(r.Template, "{ordinal .") }) {
+			l.Summary += ", with the digits of the last ordinal"
+		}
 	case l.MaxLength > 0 && field.isInteger():
 		l.Summary = "at most " + strconv.Itoa(l.MaxLength) + " digits"
 	case l.MaxLength > 0:

@@ -91,7 +91,7 @@ func (v *version) install() (*schema, map[*name]string) {
 				v.rules, again = slices.DeleteFunc(v.rules, func(other *rule) bool { return other == r }), true
 			case stuck[r.name] == "" || !r.failsOnCreate(p):
 				// The rule for updates is the dearer of the two, so its bounds serve both.
-				stuck[r.name] = v.advice(p)
+				stuck[r.name] = r.dearBecause + v.advice(p)
 			}
 		}
 		if again {

@@ -267,6 +267,11 @@ func (p *plan) tooLong(b budget) error {
 	if len(p.pieces.find(func(p *piece) bool { return p.kind == openPiece })) > 0 {
 		ways += ", bound its outside parts with max="
 	}
+	for _, t := range b.terms {
+		if t.piece.kind == fieldPiece && t.least > 1 {
+			ways += fmt.Sprintf(", let the field's own constraints admit a shorter %s", t.piece.field)
+		}
+	}
 	why := ""
 	if p.name.limiter.Why != "" {
 		why = fmt.Sprintf("The limit is %d because %s.\n", b.limit, p.name.limiter.Why)

@@ -21,8 +21,10 @@ type rule struct {
 	// There are none if nothing that the rule reads can change.
 	updates []expr
 	// freezes is a list or map with keys that the last form keeps a violator from changing at all, or nil.
-	freezes    *node
-	updateOnly bool
+	freezes *node
+	// dearBecause is a sentence on what makes the rule cost more than its template suggests, or empty.
+	dearBecause string
+	updateOnly  bool
 }
 
 func (r *rule) onCreate() string { return anyOf(atom("oldSelf.hasValue()"), r.holds).text }

@@ -50,6 +50,7 @@ func distinctRule(a, b member, same bool) (*rule, error) {
 
 	whole := a.name.when != nil || b.name.when != nil
 	r := &rule{name: b.name, message: plain(distinctMessage(a, b, slices.Concat(x, y)))}
+	r.dearBecause = "unique compares each name with all the others. "
 	r.anchor = anchorFor(a.name.lowering.root, fieldsOf(slices.Concat(x, y).find(isSeen)), slices.Concat(a.conditions, b.conditions), whole)
 	for _, c := range slices.Concat(a.conditions, b.conditions) {
 		// The rule must see all items, and not run once for each.
