@@ -22,8 +22,8 @@ func checkUnknowns(unknowns []derive.Unknown) []check.Finding {
 	var findings []check.Finding
 	for _, u := range unknowns {
 		help := "If it comes from a resource, write its marker by hand."
-		if strings.Contains(u.Reason, " in ") || strings.Contains(u.Reason, "result of") {
-			help = "Write its marker by hand, or describe the function under scan.helpers in .namesake.yaml."
+		if u.Func != "" {
+			help = "Write its marker by hand, or describe the function under scan.helpers in .namesake.yaml, with template, join or sprintf:\n- func: " + u.Func
 		}
 		f := UnknownName.At(u.Position, fmt.Sprintf("unknown %s: %s", nounFor(cmp.Or(u.Target, "child")), u.Reason), help)
 		f.Fingerprint = check.Fingerprint(f.Rule, u.Target, u.Reason)

@@ -42,8 +42,10 @@ type Unknown struct {
 	// Target is empty if the child's kind is not known.
 	Target string
 	// Kind is the resource that the name owes something to, if that is known.
-	Kind     *Kind
-	Reason   string
+	Kind   *Kind
+	Reason string
+	// Func is the function that a Helper would have to describe, or empty if none would do.
+	Func     string
 	Position check.Position
 }
 

@@ -178,7 +178,8 @@ func (l *loop) understand(test *ssa.If) bool {
 		return l.next != nil
 	}
 	less, ok := test.Cond.(*ssa.BinOp)
-	if !ok || less.Op != token.LSS {
+	// A counter that grows by one meets its bound, so != says the same as <.
+	if !ok || less.Op != token.LSS && less.Op != token.NEQ {
 		return false
 	}
 	for _, phi := range phisOf(l.header) {

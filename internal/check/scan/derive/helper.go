@@ -54,7 +54,7 @@ func (p *project) checkHelper(h Helper) string {
 		return strings.TrimSpace(fmt.Sprintf("the scanned code has no function %s. %s", h.Func, suggest.Hint(h.Func, names)))
 	}
 	signature := fn.Signature()
-	if signature.Results().Len() == 0 || !isString(signature.Results().At(0).Type()) {
+	if !returnsString(signature) {
 		return h.Func + " does not return a string"
 	}
 	if h.Sprintf && (!signature.Variadic() || formatIndex(signature) < 0) {
@@ -71,6 +71,28 @@ func (p *project) checkHelper(h Helper) string {
 		}
 	}
 	return ""
+}
+
+// describable returns the innermost function being run that makes a string of strings, or "".
+func (m *machine) describable() string {
+	for f := m.frame; f != nil; f = f.caller {
+		switch {
+		case f.fn.Parent() != nil || f.fn.Syntax() == nil:
+		case isDescribable(f.fn.Signature):
+			return m.nameOfFunction(f.fn)
+		case m.effectsOf(f.fn)&namesChild != 0:
+			return ""
+		}
+	}
+	return ""
+}
+
+func isDescribable(signature *types.Signature) bool {
+	return returnsString(signature) && (formatIndex(signature) >= 0 || signature.Variadic())
+}
+
+func returnsString(signature *types.Signature) bool {
+	return signature.Results().Len() > 0 && isString(signature.Results().At(0).Type())
 }
 
 func (p *project) lookupFunction(name string) *types.Func {

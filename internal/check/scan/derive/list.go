@@ -255,8 +255,8 @@ func (m *machine) substring(t *text, low, high value) value {
 
 // unlessOutside gives up on a string. One that owes nothing to a resource is still a fair parameter.
 func (m *machine) unlessOutside(t *text, why string) *text {
-	if loss := t.loss(); loss != "" {
-		why = loss
+	if s := t.firstLost(); s != nil {
+		return m.asText(m.lostWith(stringType, s))
 	}
 	if derived(only(t)) {
 		return m.lostText(why)

@@ -55,7 +55,11 @@ func (m *machine) classify(o *outcome, s sighting) {
 	}
 	kind := sourceOf(t)
 	unknown := func(reason string) {
-		o.unknowns = append(o.unknowns, Unknown{s.target, kind, reason, m.place(site.pos)})
+		u := Unknown{Target: s.target, Kind: kind, Reason: reason, Position: m.place(site.pos)}
+		if lost := t.firstLost(); lost != nil {
+			u.Func = lost.lostIn
+		}
+		o.unknowns = append(o.unknowns, u)
 	}
 	// Most label values, keys and variables that vary have nothing to do with a resource.
 	incidental := site.entry || s.target == "EnvVarName" || s.target == "Finalizer"

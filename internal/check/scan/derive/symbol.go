@@ -24,8 +24,8 @@ type symbol struct {
 	// name describes a value from outside.
 	name       string
 	objectName bool
-	// loss says what could not be followed.
-	loss string
+	// loss says what could not be followed, and lostIn is the function that a Helper could stand in for, if any.
+	loss, lostIn string
 
 	// printed is how a counter, a clock or a checksum reads in decimal.
 	printed *part
@@ -62,7 +62,16 @@ func (m *machine) lost(typ types.Type, why string) *symbol {
 		_, name := nameOf(object)
 		return &symbol{typ: typ, name: name}
 	}
-	return &symbol{typ: typ, loss: why}
+	return &symbol{typ: typ, loss: why, lostIn: m.describable()}
+}
+
+// lostWith returns a value that is made from one that was lost before.
+func (m *machine) lostWith(typ types.Type, cause *symbol) *symbol {
+	s := m.lost(typ, cause.loss)
+	if s.loss != "" {
+		s.lostIn = cause.lostIn
+	}
+	return s
 }
 
 func (m *machine) counter() *symbol { return &symbol{typ: intType, name: "index"} }
@@ -115,7 +124,7 @@ func (m *machine) child(s *symbol, key string, typ types.Type, step, name string
 	case s.kind != nil:
 		c = &symbol{typ: typ, kind: s.kind, path: s.path + step, optional: s.optional}
 	case s.loss != "":
-		c = m.lost(typ, s.loss)
+		c = m.lostWith(typ, s)
 	default:
 		c = m.outside(typ, name)
 	}

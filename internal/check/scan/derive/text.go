@@ -127,12 +127,19 @@ func (t *text) symbols() []*symbol {
 
 // loss says why t cannot be written as a template, and is empty if it can.
 func (t *text) loss() string {
-	for _, s := range t.symbols() {
-		if s.loss != "" {
-			return s.loss
-		}
+	if s := t.firstLost(); s != nil {
+		return s.loss
 	}
 	return ""
+}
+
+func (t *text) firstLost() *symbol {
+	for _, s := range t.symbols() {
+		if s.loss != "" {
+			return s
+		}
+	}
+	return nil
 }
 
 func orElse(field, fallback *text) *text {

@@ -3,7 +3,6 @@ package derive
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -192,68 +191,6 @@ func sameTerm(a, b term) bool {
 		return ok && sameTerm(a.inner, b.inner) && types.Identical(a.typ, b.typ)
 	}
 	return a == b
-}
-
-// findDefault recognizes "this field if it is set, else that", however the code spells it, and makes
-// one text of the two.
-func (m *machine) findDefault(v value) value {
-	if len(v) < 2 {
-		return v
-	}
-	for i, o := range v {
-		field := soleField(o.term)
-		if field == nil {
-			continue
-		}
-		rest, chosen := slices.Delete(slices.Clone(v), i, i+1), m.saysSet(o.guard, field)
-		if slices.ContainsFunc(rest, func(p option) bool {
-			return !isFallback(p.term) || !m.saysUnset(p.guard, field) && (!chosen || p.guard.implies(o.guard))
-		}) {
-			continue
-		}
-		rest = m.findDefault(withoutCommon(rest))
-		for j, p := range rest {
-			rest[j].term = orElse(m.asText(o.term), m.asText(p.term))
-		}
-		return rest
-	}
-	return v
-}
-
-// soleField returns the string field of a resource that t is, unchanged.
-func soleField(t term) *symbol {
-	s, _ := t.(*symbol)
-	if x, ok := t.(*text); ok && len(x.parts) == 1 && x.parts[0].isPlain() {
-		s = x.parts[0].symbol
-	}
-	if s == nil || s.kind == nil || !isString(s.typ) {
-		return nil
-	}
-	return s
-}
-
-func isFallback(t term) bool {
-	switch t := t.(type) {
-	case *text:
-		return t.loss() == ""
-	case *symbol:
-		return t.loss == "" && isString(t.typ)
-	}
-	return false
-}
-
-// saysSet reports whether g says that field or its parents are set, and nothing else.
-func (m *machine) saysSet(g guard, field *symbol) bool {
-	return len(g) > 0 && !slices.ContainsFunc(g, func(l literal) bool {
-		f, ok := m.facts[l]
-		return !ok || f.test != isPresent && f.test != isNonEmpty || f.field.kind != field.kind ||
-			!strings.HasPrefix(field.path+".", f.field.path+".")
-	})
-}
-
-// saysUnset reports whether g says, among other things, that field or one of its parents is not set.
-func (m *machine) saysUnset(g guard, field *symbol) bool {
-	return slices.ContainsFunc(g, func(l literal) bool { return l < 0 && m.saysSet(m.assume(nil, -l), field) })
 }
 
 // maxTaintDepth is how far derived looks through pointers and fields.

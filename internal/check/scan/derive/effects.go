@@ -1,0 +1,98 @@
+package derive
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// effects is what a function, or one that it calls, may do besides return a result.
+type effects uint8
+
+const (
+	namesChild effects = 1 << iota
+	createsObject
+	writesMemory
+	callsValue
+)
+
+func (p *project) effectsOfInstruction(instr ssa.Instruction) effects {
+	switch instr := instr.(type) {
+	case *ssa.Store:
+		if p.roleOf(instr.Addr) != (role{}) {
+			return namesChild | writesMemory
+		}
+		if !isLocal(instr.Addr) {
+			return writesMemory
+		}
+	case *ssa.MapUpdate:
+		if isStringMap(instr.Map.Type()) {
+			return namesChild | writesMemory
+		}
+		return writesMemory
+	case ssa.CallInstruction:
+		return p.effectsOfCall(instr.Common())
+	}
+	return 0
+}
+
+var setters = []string{"SetName", "SetGenerateName", "SetLabels", "SetAnnotations", "SetFinalizers", "AddFinalizer", "SetMetaDataLabel", "SetMetaDataAnnotation"}
+
+func (p *project) effectsOfCall(c *ssa.CallCommon) effects {
+	var name string
+	switch fn := c.StaticCallee(); {
+	case c.IsInvoke():
+		name = c.Method.Name()
+	case fn != nil:
+		if fn.Syntax() != nil && !isGeneratedBuilder(fn) {
+			return 0
+		}
+		name = declared(fn).Name()
+	default:
+		if _, ok := c.Value.(*ssa.Builtin); ok {
+			return 0
+		}
+		return callsValue
+	}
+	switch {
+	case slices.Contains(setters, name), applyConfigurationOf(resultType(c.Signature())) != "":
+		return namesChild | writesMemory
+	case slices.Contains(writeMethods, name):
+		return createsObject | writesMemory
+	case slices.ContainsFunc(c.Args, func(arg ssa.Value) bool { return !isBasic(arg.Type(), types.IsString|types.IsNumeric|types.IsBoolean) }):
+		// The call may fill in an object, or call a function that it is given.
+		return writesMemory
+	}
+	return 0
+}
+
+func isLocal(address ssa.Value) bool {
+	switch a := address.(type) {
+	case *ssa.FieldAddr:
+		return isLocal(a.X)
+	case *ssa.IndexAddr:
+		return isLocal(a.X)
+	}
+	_, ok := address.(*ssa.Alloc)
+	return ok
+}
+
+func (p *project) effectsOf(fn *ssa.Function) effects {
+	if e, ok := p.effects[declared(fn)]; ok {
+		return e
+	}
+	// A wrapper, or a closure within an instance of a generic function.
+	return namesChild | writesMemory | callsValue
+}
+
+// matters reports whether a block may name or create a child.
+func (p *project) matters(b *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(b.Instrs, func(instr ssa.Instruction) bool {
+		e := p.effectsOfInstruction(instr)
+		for _, fn := range p.calleesOf(instr) {
+			e |= p.effects[fn]
+		}
+		return e&(namesChild|createsObject) != 0
+	})
+}

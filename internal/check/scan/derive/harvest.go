@@ -1,0 +1,124 @@
+package derive
+
+import (
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// harvest reads the names out of the objects and maps of a run, once nothing can change them any more.
+func (m *machine) harvest() {
+	for _, o := range m.objects {
+		if (o.lookedUp || o.moved) && !o.used {
+			// The object was only ever a key, or a draft.
+			continue
+		}
+		m.path = nil
+		m.sightObjects(o.value, o.typ)
+		if o.name != nil {
+			m.sightUnstructured(o)
+		}
+	}
+	for _, used := range m.maps {
+		for _, e := range used.table.entries {
+			if key := soleField(e.keyText); key != nil && strings.HasSuffix(key.path, "[key]") {
+				// A map of the resource is copied whole: nothing is derived.
+				continue
+			}
+			if slices.ContainsFunc(e.value, func(o option) bool { return o.term != absent{} }) {
+				m.sight(only(e.keyText), used.use.key)
+			}
+			if used.use.value != "" {
+				m.sight(e.value, used.use.value)
+			}
+		}
+	}
+}
+
+func (m *machine) sightUnstructured(o *object) {
+	if o.kind == nil {
+		m.sight(o.name, "")
+	}
+	m.visit(o.kind, func(t term) {
+		target := ""
+		if kind, ok := m.asText(t).constant(); ok {
+			target = m.targetOfName(kind, !slices.ContainsFunc(m.kinds, func(k *Kind) bool { return k.Name == kind }))
+		}
+		m.sight(o.name, target)
+	})
+}
+
+// sightObjects finds the objects in a value of a struct or array type.
+func (m *machine) sightObjects(v value, typ types.Type) {
+	m.visit(v, func(t term) {
+		r, ok := t.(*record)
+		if !ok {
+			return
+		}
+		if isObjectType(typ) {
+			m.sightName(only(r), typ, m.targetOf(r, typ))
+		}
+		if isNamed(typ, "k8s.io/api/apps/v1", "StatefulSetSpec") {
+			m.markClaims(m.field(only(r), typ, "VolumeClaimTemplates"))
+		}
+		for _, index := range slices.Sorted(maps.Keys(r.fields)) {
+			if inner := memberType(typ, index); m.holdsMeta(inner) {
+				m.sightObjects(r.fields[index], inner)
+			}
+		}
+	})
+}
+
+func (m *machine) sightName(object value, typ types.Type, target string) {
+	m.sight(m.field(object, typ, "ObjectMeta", "Name"), target)
+	m.sight(m.field(object, typ, "ObjectMeta", "GenerateName"), target)
+}
+
+// markClaims notes the claim templates of a StatefulSet. They become volumes, and no object has their name.
+func (m *machine) markClaims(claims value) {
+	for _, i := range m.listOf(claims).items {
+		for _, o := range m.field(m.read(i.at), i.at.elemType(), "ObjectMeta", "Name") {
+			if t, ok := o.term.(*text); ok && t.site != nil {
+				m.claims[t.site] = true
+			}
+		}
+	}
+}
+
+func (m *machine) targetOf(object *record, typ types.Type) string {
+	named, _ := types.Unalias(typ).(*types.Named)
+	if kind := m.homes[named].kind; kind != nil {
+		return kind.target()
+	}
+	pkg, name := nameOf(typ)
+	if pkg == "k8s.io/api/batch/v1" && name == "Job" {
+		for _, o := range m.load(m.field(only(object), typ, "Spec", "CompletionMode")) {
+			if mode, _ := constString(only(o.term)); mode == "Indexed" {
+				return "IndexedJob"
+			}
+		}
+	}
+	if !strings.HasPrefix(pkg, "k8s.io/api/") {
+		return anyObject
+	}
+	return m.targetOfName(name, true)
+}
+
+// holdsMeta reports whether a value of this type has an ObjectMeta in it, with no pointer in between.
+func (p *project) holdsMeta(typ types.Type) bool {
+	switch t := typ.Underlying().(type) {
+	case *types.Array:
+		return p.holdsMeta(t.Elem())
+	case *types.Struct:
+		holds, ok := p.metaHolders[t]
+		if !ok {
+			holds = slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool {
+				return f.Name() == "ObjectMeta" || p.holdsMeta(f.Type())
+			})
+			p.metaHolders[t] = holds
+		}
+		return holds
+	}
+	return false
+}
