@@ -36,6 +36,8 @@ func (m *machine) requirements(g guard, kind *Kind) []requirement {
 		}
 		if f.test != isPresent {
 			all = append(all, requirement{f.field.path, f.test, f.operand})
+		} else {
+			m.tested[resourceField{kind, f.field.path}] = true
 		}
 	}
 	return all

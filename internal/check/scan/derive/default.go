@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -65,4 +66,43 @@ func (m *machine) saysSet(g guard, field *symbol) bool {
 // saysUnset reports whether g says, among other things, that field or one of its parents is not set.
 func (m *machine) saysUnset(g guard, field *symbol) bool {
 	return slices.ContainsFunc(g, func(l literal) bool { return l < 0 && m.saysSet(m.assume(nil, -l), field) })
+}
+
+// A resourceField is a path in a kind.
+type resourceField struct {
+	kind *Kind
+	path string
+}
+
+// noteDefault is called before a store. It remembers a field of a resource that the code fills in while it is unset.
+func (m *machine) noteDefault(p pointer) {
+	named, _ := types.Unalias(p.object.typ).(*types.Named)
+	if _, inResource := m.homes[named]; !inResource {
+		return
+	}
+	for _, o := range m.read(p) {
+		if s, ok := o.term.(*symbol); ok && s.kind != nil && m.saysUnset(m.path, s) {
+			m.defaulted[resourceField{s.kind, s.path}] = true
+		}
+	}
+}
+
+// withoutDefaulted drops what the controller sees to itself. One that saves its defaults and starts over only derives
+// names once they are set, but a marker that waited for that would admit the resource, and then refuse the controller's update.
+func (m *machine) withoutDefaulted(requirements []requirement, kind *Kind) []requirement {
+	leadsToDefault := func(parent requirement) bool {
+		return slices.ContainsFunc(requirements, func(r requirement) bool {
+			return strings.HasPrefix(r.path, parent.path+".") && m.defaulted[resourceField{kind, r.path}]
+		})
+	}
+	kept := slices.DeleteFunc(slices.Clone(requirements), func(r requirement) bool {
+		return r.test <= isNonEmpty && m.defaulted[resourceField{kind, r.path}] ||
+			r.test == isPresent && !m.tested[resourceField{kind, r.path}] && leadsToDefault(r)
+	})
+	// CEL needs has() for the parents of what stays.
+	return slices.DeleteFunc(slices.Clone(requirements), func(r requirement) bool {
+		return !slices.ContainsFunc(kept, func(k requirement) bool {
+			return k == r || r.test == isPresent && strings.HasPrefix(k.path+".", r.path+".")
+		})
+	})
 }

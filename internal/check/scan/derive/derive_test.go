@@ -124,6 +124,20 @@ func describe(t *testing.T, result *Result) (found, constants map[string][]strin
 	return found, constants
 }
 
+func TestUnknownNamesTheFunctionToDescribe(t *testing.T) {
+	program, _ := fixture(t, "unknown")
+	result, err := Find(t.Context(), program, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for reason, want := range map[string]string{"naming.Clean": namingPackage + ".Clean", "strings.ToUpper": "", "EncodeToString": ""} {
+		i := slices.IndexFunc(result.Unknowns, func(u Unknown) bool { return strings.Contains(u.Reason, reason) })
+		if i < 0 || result.Unknowns[i].Func != want {
+			t.Errorf("%s: want the function %q in %+v", reason, want, result.Unknowns)
+		}
+	}
+}
+
 func TestHelperThatDoesNotFitTheCode(t *testing.T) {
 	program, _ := fixture(t, "helpers")
 	for want, helper := range map[string]Helper{

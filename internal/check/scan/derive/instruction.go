@@ -21,6 +21,7 @@ func (m *machine) perform(instr ssa.Instruction) {
 		}
 		m.visit(m.get(instr.Addr), func(t term) {
 			if p, ok := m.asPointer(t); ok {
+				m.noteDefault(p)
 				m.store(p, m.roleOf(instr.Addr), m.feasible(v))
 			}
 		})

@@ -27,6 +27,8 @@ type machine struct {
 	initializing bool
 	// carried holds what was stored in fields that only one place stores to.
 	carried map[*types.Var]value
+	// defaulted holds the fields that the code fills in, and tested those whose presence it asks for on the way to a name.
+	defaulted, tested map[resourceField]bool
 }
 
 // A run is the state of the machine from one entry point to its return.
@@ -54,6 +56,7 @@ func newMachine(p *project) *machine {
 		project: p, logic: newLogic(), helpers: map[string]*Helper{},
 		visited: map[*ssa.Function]bool{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
 		globals: map[*ssa.Global]*object{}, initialized: map[*ssa.Package]bool{}, carried: map[*types.Var]value{},
+		defaulted: map[resourceField]bool{}, tested: map[resourceField]bool{},
 	}
 }
 

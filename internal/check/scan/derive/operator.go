@@ -3,6 +3,7 @@ package derive
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -137,6 +138,10 @@ func (m *machine) equal(a, b term) term {
 	switch b := b.(type) {
 	case null:
 		if s, ok := a.(*symbol); ok {
+			if s.kind != nil && pointee(s.typ) != nil && strings.HasSuffix(s.path, "[*]") {
+				// The server admits no null among the items.
+				return boolean(false)
+			}
 			return -m.literalFor(fact{field: s, test: isPresent})
 		}
 		if l, ok := a.(*list); ok && m.nonEmpty(l) != term(boolean(true)) {

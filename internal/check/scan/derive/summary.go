@@ -44,7 +44,7 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 	for i := range result.Names {
 		n := &result.Names[i]
 		requirements := shared[identity{n.Kind, n.Template.String(), n.Target}]
-		n.When = condition(requirements, neededFields(n.Template))
+		n.When = condition(m.withoutDefaulted(requirements, n.Kind), neededFields(n.Template))
 		for _, r := range requirements {
 			if r.test == isNonEmpty || r.test == isEqual || r.test == isPresent {
 				n.Checked = append(n.Checked, r.path)

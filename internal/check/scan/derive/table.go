@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/types"
 	"slices"
+	"strconv"
 )
 
 // A table is a map.
@@ -135,6 +136,9 @@ func (m *machine) lookup(t *table, key term) value {
 		}
 		var other *symbol
 		switch {
+		case t.base == nil && constant && isString(elemType(t.typ)) && slices.ContainsFunc(t.entries, func(e *entry) bool { return derived(e.value) }):
+			// In a map that was made for the resource, this is no value from outside.
+			other = m.lost(elemType(t.typ), "it reads the key "+strconv.Quote(word)+", which may not have been set")
 		case t.base == nil:
 			other = m.outside(elemType(t.typ), "value")
 		case t.base.kind == nil:

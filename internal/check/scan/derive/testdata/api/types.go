@@ -25,11 +25,26 @@ type CacheSpec struct {
 	Cells       map[string]Cell   `json:"cells,omitempty"`
 	Backup      *Schedule         `json:"backup,omitempty"`
 	Auth        Schedule          `json:"auth,omitzero"`
+	Tuning      *Tuning           `json:"tuning,omitempty"`
+	Engine      Engine            `json:"engine,omitempty"`
+	Peers       []*Peer           `json:"peers,omitempty"`
 	PodLabels   map[string]string `json:"podLabels,omitempty"`
 }
 
 type Common struct {
 	Zone string `json:"zone"`
+}
+
+type Tuning struct {
+	Eager bool `json:"eager"`
+}
+
+type Engine struct {
+	Build string `json:"build,omitempty"`
+}
+
+type Peer struct {
+	Alias string `json:"alias"`
 }
 
 type Mode string

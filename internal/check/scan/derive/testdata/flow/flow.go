@@ -153,3 +153,41 @@ func KindByBranch(c *api.Cache, secret bool) metav1.Object {
 	o.SetName(name) // want Cache {.metadata.name}-hidden Secret; Cache {.metadata.name}-plain ConfigMap
 	return o
 }
+
+func complete(spec *api.CacheSpec) (dirty bool) {
+	if spec.Engine.Build == "" {
+		spec.Engine.Build, dirty = "stable", true
+	}
+	if spec.Tuning == nil {
+		spec.Tuning, dirty = &api.Tuning{}, true
+	}
+	return dirty
+}
+
+func SavesDefaults(c *api.Cache) []corev1.Volume {
+	if complete(&c.Spec) {
+		return nil
+	}
+	all := []corev1.Volume{{Name: c.Name + "-always"}} // want Cache {.metadata.name}-always VolumeName
+	if c.Spec.Tuning.Eager {
+		all = append(all, corev1.Volume{Name: c.Name + "-eager"}) // want Cache {.metadata.name}-eager VolumeName when has(self.spec.tuning) && self.spec.tuning.eager
+	}
+	return all
+}
+
+func peerName(c *api.Cache, peer *api.Peer) string {
+	if peer == nil {
+		return c.Name + "-solo"
+	}
+	return c.Name + "-" + peer.Alias
+}
+
+func Peers(c *api.Cache) (all []corev1.Volume) {
+	for _, peer := range c.Spec.Peers {
+		all = append(all, corev1.Volume{Name: peerName(c, peer)}) // want Cache {.metadata.name}-{.spec.peers[*].alias} VolumeName
+	}
+	for i := int32(0); i != c.Spec.Replicas; i++ {
+		all = append(all, corev1.Volume{Name: fmt.Sprintf("%s-%d", c.Name, i)}) // want Cache {.metadata.name}-{ordinal .spec.replicas} VolumeName
+	}
+	return all
+}

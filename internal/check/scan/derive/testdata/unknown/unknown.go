@@ -45,3 +45,9 @@ func Lost(c *api.Cache, channel chan string, o metav1.Object) []corev1.Volume {
 		{Name: <-channel},                                                       // want unknown nothing ties it
 	}
 }
+
+func MissingKey(c *api.Cache, amend func(map[string]string)) corev1.Volume {
+	tags := map[string]string{"owner": c.Name}
+	amend(tags)
+	return corev1.Volume{Name: tags["owner"] + tags["tier"]} // want unknown the key "tier"; Cache {.metadata.name} VolumeName
+}
