@@ -42,6 +42,7 @@ func (a *api) propose() []Addition {
 			a.findings = append(a.findings, errorsOf(a.solve(v).Findings)...)
 		}
 	}
+	a.prune()
 	slices.SortStableFunc(a.findings, func(x, y check.Finding) int { return x.Compare(y.Position) })
 	a.findings = slices.CompactFunc(a.findings, func(x, y check.Finding) bool { return x.Position == y.Position && x.Message == y.Message })
 	for _, v := range a.versions {
@@ -51,10 +52,10 @@ func (a *api) propose() []Addition {
 		}
 	}
 	// A name for another kind inherits that kind's limits, so new markers there can call for more here.
-	for range a.versions {
+	for round := range a.versions {
 		before := a.countChosen()
 		for _, v := range a.versions {
-			a.choose(v)
+			a.choose(v, round > 0)
 		}
 		for _, v := range a.versions {
 			a.mirror(v)
@@ -108,6 +109,10 @@ func (v *version) gather() []*proposal {
 		if all[i].sites = append(all[i].sites, n); !n.Shortened {
 			all[i].Fit = ""
 		}
+		if n.Repairer != "" {
+			all[i].obstacle = "The marker may refuse resources that work, because " + n.Repairer + " changes some values first.\n" +
+				"Describe that function under scan.helpers in .namesake.yaml, or add the marker yourself."
+		}
 	}
 	return all
 }
@@ -133,13 +138,14 @@ func (v *version) spareOptional(p *proposal) {
 }
 
 // choose picks markers for v's names, the strictest first, so that it can leave out those that they imply.
-func (a *api) choose(v *version) {
+// When it is called again, only the names of other kinds can need more.
+func (a *api) choose(v *version, again bool) {
 	if v.crd == nil || v.skipped {
 		return
 	}
 	var open []*proposal
 	for _, p := range v.proposals {
-		if p.covered && !target.IsKind(p.As[0]) || p.obstacle != "" || declares(v.declared, p.Template, p.As[0]) || a.accepts(v, p) {
+		if (p.covered || again) && !target.IsKind(p.As[0]) || p.obstacle != "" || declares(v.declared, p.Template, p.As[0]) || a.accepts(v, p) {
 			continue
 		}
 		if p.limits == nil || target.IsKind(p.As[0]) {
@@ -152,6 +158,7 @@ func (a *api) choose(v *version) {
 	slices.SortStableFunc(open, func(x, y *proposal) int {
 		return cmp.Or(cmp.Compare(len(x.When), len(y.When)), cmp.Compare(x.room(), y.room()))
 	})
+	before := len(v.chosen)
 	for _, p := range open {
 		if a.covers(v, v.chosen, p.Declaration) {
 			continue
@@ -161,6 +168,9 @@ func (a *api) choose(v *version) {
 			continue
 		}
 		v.chosen = append(v.chosen, p.Declaration)
+	}
+	if len(v.chosen) == before {
+		return
 	}
 	for i := len(v.chosen) - 2; i >= 0; i-- {
 		if rest := slices.Delete(slices.Clone(v.chosen), i, i+1); a.covers(v, rest, v.chosen[i]) {

@@ -30,6 +30,8 @@ type Name struct {
 	When string
 	// Shortened is set when the controller, or for generateName the server, cuts down a name that is too long.
 	Shortened bool
+	// Repairer is a function that hands a part back unchanged, as Template has it, or else changes it in a way that was lost.
+	Repairer string
 	// Checked holds the paths of the fields that the code has found not to be empty.
 	Checked  []string
 	Position check.Position

@@ -74,6 +74,8 @@ func (m *machine) execute(fn *ssa.Function, args, bindings []value) []value {
 			results[i] = only(&symbol{typ: typ})
 		case f.shortens && isString(typ):
 			results[i] = m.eachText(v, (*text).asShortened)
+		case len(v) > 1 && isString(typ):
+			results[i] = m.noteRepair(fn, args, v)
 		}
 	}
 	return results

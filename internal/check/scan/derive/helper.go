@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/namesake/namesake/internal/naming/template"
 	"github.com/namesake/namesake/internal/suggest"
 )
@@ -184,4 +186,22 @@ func (m *machine) filtered(t *text, f template.Filter) *text {
 		return t.cut(f.Length)
 	}
 	return m.trim(t, f.Chars, left|right)
+}
+
+// noteRepair recognizes a function that returns its argument if that is valid, and otherwise mends it.
+// The argument is a true template, but what is invalid as it stands does not break the child.
+func (m *machine) noteRepair(fn *ssa.Function, args []value, result value) value {
+	name := m.nameOfFunction(fn)
+	if !slices.ContainsFunc(result, func(o option) bool { s := m.asText(o.term).firstLost(); return s != nil && s.lostIn == name }) {
+		return result
+	}
+	result = slices.Clone(result)
+	for i, o := range result {
+		if slices.ContainsFunc(slices.Concat(args...), func(arg option) bool { return arg.term == o.term }) {
+			t := *m.asText(o.term)
+			t.repairer = name
+			result[i].term = &t
+		}
+	}
+	return result
 }

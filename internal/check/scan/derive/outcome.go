@@ -90,7 +90,7 @@ func (m *machine) classify(o *outcome, s sighting) {
 		unknown("it does not fit a template: " + err.Error())
 		return
 	}
-	name := Name{Kind: kind, Template: tmpl, Target: s.target, Shortened: shortened, Position: m.place(site.pos)}
+	name := Name{Kind: kind, Template: tmpl, Target: s.target, Shortened: shortened, Repairer: t.repairer, Position: m.place(site.pos)}
 	if origin := m.place(t.origin); origin.File != name.Position.File || origin.Line != name.Position.Line {
 		name.Origin = origin
 	}

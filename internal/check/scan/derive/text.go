@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -18,6 +19,8 @@ type text struct {
 	key string
 	// shortened is set when the code cuts the string down if it is too long, in a way that parts do not show.
 	shortened bool
+	// repairer is a function that a part went through unchanged, and that changes other values beyond following.
+	repairer string
 	// gap is set when one of the parts was a variable that some branch leaves empty.
 	gap bool
 	// origin is where the string was last put together.
@@ -107,7 +110,7 @@ func constString(v value) (string, bool) {
 // withParts returns a text of other parts that keeps what is known of t's history.
 func (t *text) withParts(parts ...part) *text {
 	u := newText(parts...)
-	u.shortened, u.gap, u.origin = t.shortened, t.gap, t.origin
+	u.shortened, u.repairer, u.gap, u.origin = t.shortened, t.repairer, t.gap, t.origin
 	return u
 }
 
@@ -208,7 +211,7 @@ func (m *machine) concat(values ...value) value {
 					return m.lostText("it is too long to be a name")
 				}
 				t := newText(slices.Concat(a.parts, b.parts)...)
-				t.shortened = a.shortened || b.shortened
+				t.shortened, t.repairer = a.shortened || b.shortened, cmp.Or(a.repairer, b.repairer)
 				t.gap = a.gap || b.gap || len(v) > 1 && len(b.parts) == 0
 				t.origin = m.here()
 				return t

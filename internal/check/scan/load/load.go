@@ -101,7 +101,7 @@ func withoutTestSupport(roots []*packages.Package) []*packages.Package {
 	return roots
 }
 
-var testDirs = []string{"test", "tests", "testing", "testutil", "testutils", "testhelper", "testhelpers", "e2e", "fake", "fakes", "mock", "mocks"}
+var testDirs = []string{"test", "tests", "testing", "testutil", "testutils", "testhelper", "testhelpers", "e2e", "envtest", "fake", "fakes", "mock", "mocks"}
 
 func isTestSupport(p *packages.Package) bool {
 	if p.Module == nil {
