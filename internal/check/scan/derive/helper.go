@@ -192,12 +192,19 @@ func (m *machine) filtered(t *text, f template.Filter) *text {
 // The argument is a true template, but what is invalid as it stands does not break the child.
 func (m *machine) noteRepair(fn *ssa.Function, args []value, result value) value {
 	name := m.nameOfFunction(fn)
-	if !slices.ContainsFunc(result, func(o option) bool { s := m.asText(o.term).firstLost(); return s != nil && s.lostIn == name }) {
+	mended := slices.DeleteFunc(slices.Clone(result), func(o option) bool {
+		s := m.asText(o.term).firstLost()
+		return s == nil || s.lostIn != name
+	})
+	if len(mended) == 0 {
 		return result
 	}
 	result = slices.Clone(result)
 	for i, o := range result {
-		if slices.ContainsFunc(slices.Concat(args...), func(arg option) bool { return arg.term == o.term }) {
+		if slices.ContainsFunc(slices.Concat(args...), func(arg option) bool {
+			// What became of another option of the argument says nothing about this one.
+			return arg.term == o.term && slices.ContainsFunc(mended, func(lost option) bool { return !m.conflict(arg.guard, lost.guard) })
+		}) {
 			t := *m.asText(o.term)
 			t.repairer = name
 			result[i].term = &t
