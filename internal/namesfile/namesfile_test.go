@@ -53,7 +53,7 @@ func TestRead(t *testing.T) {
 		head + `{template: x, as: [Job], versions: []}`:     "finding f:4:5 the list of versions is empty",
 		"version: 1\nkinds:\n  K: [{template: x, as: Job}]": "finding f:3:3 the kind \"K\" has no group",
 
-		head + `{templat: x}`:                      `error f:4:6: unknown key "templat": did you mean "template"?`,
+		head + `{templat: x}`:                       `error f:4:6: unknown key "templat": did you mean "template"?`,
 		head + "template: {.metadata.name}-x":       "must be in quotes",
 		head + "{template: x, template: y}":         "already defined",
 		head + "{template: x, as: [Job], max: ten}": "error f:4:35: max must be a whole number",

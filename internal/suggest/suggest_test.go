@@ -9,7 +9,7 @@ func TestClosest(t *testing.T) {
 		"Servcie":     "Service",
 		"StatefulSt":  "StatefulSet",
 		"Statefulset": "StatefulSet",
-		"nmae":        "name",
+		"anme":        "name",
 		"Jobs":        "Job",
 		"Pod":         "",
 		"":            "",

@@ -27,16 +27,16 @@ func nameLimitsIn(root *schema) domain {
 
 func nameLimit(e ast.Expr) domain {
 	function, args := operandsOf(e)
-	switch {
-	case function == operators.LogicalAnd:
+	switch function {
+	case operators.LogicalAnd:
 		return nameLimit(args[0]).and(nameLimit(args[1]))
-	case function == operators.LogicalOr:
+	case operators.LogicalOr:
 		for i, arg := range args {
 			if f, on := operandsOf(arg); f == "hasValue" && len(on) == 1 && isIdent(on[0], "oldSelf") {
 				return nameLimit(args[1-i])
 			}
 		}
-	case function == operators.LessEquals, function == operators.Less:
+	case operators.LessEquals, operators.Less:
 		f, on := operandsOf(args[0])
 		if limit, ok := args[1].AsLiteral().(types.Int); ok && f == "size" && len(on) == 1 && isObjectName(on[0]) && limit > 0 && limit < endless {
 			if function == operators.Less {
@@ -44,11 +44,11 @@ func nameLimit(e ast.Expr) domain {
 			}
 			return domain{automata.All, int(limit)}
 		}
-	case function == "matches":
+	case "matches":
 		if pattern, ok := textArgument(args); ok {
 			return domainOf(&schema{Pattern: pattern})
 		}
-	case function == operators.LogicalNot:
+	case operators.LogicalNot:
 		f, on := operandsOf(args[0])
 		if text, ok := textArgument(on); ok && f == "contains" {
 			return domain{must(must(automata.All.Concat(words(text).chars)).Concat(automata.All)).Complement(), endless}

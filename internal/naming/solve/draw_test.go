@@ -164,14 +164,14 @@ func (d draw) word(mischief int) string {
 
 // value draws an instance of the schema. One word in mischief is likely to make a bad name.
 func (d draw) value(s *schema, mischief int) any {
-	switch {
-	case s.Type == "string":
+	switch s.Type {
+	case "string":
 		return d.word(mischief)
-	case s.Type == "integer":
+	case "integer":
 		return pick[int64](d, -1, 0, 1, 2, 10, 11, 100, 101)
-	case s.Type == "boolean":
+	case "boolean":
 		return d.oneIn(2)
-	case s.Type == "array":
+	case "array":
 		items := []any{}
 		for range pick(d, 0, 1, 1, 1, 2, 2) {
 			items = append(items, d.value(itemsOf(s), mischief))

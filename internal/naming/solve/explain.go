@@ -35,10 +35,10 @@ func (v *version) explain() []Limit {
 	}
 	// metadata.name comes first, and sums after single fields.
 	rank := func(l Limit) int {
-		switch {
-		case l.Field == "metadata.name":
+		switch l.Field {
+		case "metadata.name":
 			return 0
-		case l.Field == "":
+		case "":
 			return 3
 		}
 		return 1 + min(strings.Count(l.Field, " + "), 1)
