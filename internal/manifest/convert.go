@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	kjson "sigs.k8s.io/json"
@@ -31,6 +32,9 @@ func toJSON(text []byte, isJSON bool) (data []byte, repeats bool, err error) {
 	// The converter would read the first of these documents, and drop the others.
 	if bytes.Contains(text, []byte("\r---")) {
 		return nil, false, errors.New("its lines end in a bare carriage return: save it with LF or CRLF")
+	}
+	if end := bytes.Index(text, []byte("\n...")); end >= 0 && afterEnd().Match(text[end:]) {
+		return nil, false, errors.New(`a document follows "..." with no "---" before it, so kubectl would skip it`)
 	}
 	if mayHaveAliases(text) {
 		var root yamlv3.Node
@@ -115,3 +119,6 @@ func LikelyCause(text []byte) string {
 }
 
 var helmAction = regexp.MustCompile(`\{\{-?\s*([.$(]|/\*|[a-zA-Z]+[\s}])`)
+
+// afterEnd matches a line that ends a document, and then more than comments and directives.
+var afterEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)^\.\.\.\s.*^[ \t]*[^\s#%.]`) })

@@ -108,6 +108,7 @@ func TestRefusals(t *testing.T) {
 		"Helm value":     {"a: 1\nname: {{ .Release.Name }}\n", "f:2: this looks like a Helm template"},
 		"Helm block":     {"{{- if .Values.crds }}\na: 1\n{{- end }}\n", "f:1: this looks like a Helm template"},
 		"merge conflict": {"a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n", "merge conflict markers"},
+		"after the end":  {"a: 1\n...\n# more\nb: 2\n", `follows "..."`},
 		"bare CR":        {"a: 1\r---\rb: 2\r", "bare carriage return"},
 		"tab":            {"a:\n\tb: 1\n", "indented with a tab"},
 		"Latin-1":        {"a: caf\xe9\n", "UTF-8"},
