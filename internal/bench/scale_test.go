@@ -98,7 +98,13 @@ func BenchmarkTenfold(b *testing.B) {
 			return ours(b, "namesake", "lint", crdDirectory(b, 1, 2000*times, 20))
 		}},
 		{"diff/CRDs", func(b *testing.B, times int) runner { return diff(b, 20*times, 20) }},
-		{"diff/fields", func(b *testing.B, times int) runner { return diff(b, 1, 200*times) }},
+		{"diff/fields", func(b *testing.B, times int) runner {
+			changed := strings.Replace(crd(0, 2000*times, 20), "maxLength: 20", "maxLength: 10", 1)
+			r := ours(b, "namesake", "diff", crdDirectory(b, 1, 2000*times, 20), write(b, filepath.Join(b.TempDir(), "new.yaml"), changed))
+			r.exit = 1
+			return r
+		}},
+		{"diff/breaks", func(b *testing.B, times int) runner { return diff(b, 1, 50*times) }},
 		{"validate/objects", func(b *testing.B, times int) runner {
 			objects := repeat(2000*times, "---\napiVersion: example.com/v1\nkind: Kind0\nmetadata:\n  name: n%d\nspec:\n  field0: a\n")
 			return ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 100, 20), write(b, filepath.Join(b.TempDir(), "objects.yaml"), objects))
