@@ -75,7 +75,7 @@ spec:
                       type: array
                       maxItems: 4
                       x-kubernetes-validations:
-                      - rule: "self.all(a, self.exists_one(b, a.port == b.port && a.weight == b.weight))"
+                      - rule: "self.all(a, self.exists_one(b, a.weight == b.weight && has(a.service) == has(b.service)))"
                       items:
                         type: object
                         required: [port]
