@@ -15,7 +15,7 @@ const (
 	// maxHelperSteps is the work allowed for a call that cannot name anything itself, callees included.
 	maxHelperSteps = 20_000
 	// A run may take half of the work that is left of maxSteps, and always minRunSteps. After that it
-	// no longer repeats costly calls.
+	// no longer repeats costly calls, and after twice that it enters no function at all.
 	maxSteps    = 50_000_000
 	minRunSteps = 1_000_000
 	// maxOverruns is how often a function may exceed maxHelperSteps before it is no longer tried.
@@ -53,6 +53,11 @@ func declared(fn *ssa.Function) *ssa.Function {
 		return origin
 	}
 	return fn
+}
+
+// isWrapper reports whether fn only finds the receiver, as for a promoted method, and passes the call on.
+func isWrapper(fn *ssa.Function) bool {
+	return fn.Syntax() == nil && len(fn.Blocks) > 0 && fn.Origin() == nil
 }
 
 func calleeName(c *ssa.CallCommon) string {
@@ -164,9 +169,7 @@ func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, unused 
 	if recv := fn.Signature.Recv(); recv != nil {
 		in.receiver = recv.Type()
 	}
-	// A wrapper only finds the receiver, and passes the call on.
-	isWrapper := fn.Syntax() == nil && len(fn.Blocks) > 0 && fn.Origin() == nil
-	if !isWrapper {
+	if !isWrapper(fn) {
 		if helper := m.helpers[in.name]; helper != nil {
 			return m.callHelper(helper, in)
 		}
@@ -178,7 +181,7 @@ func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, unused 
 		}
 	}
 	effects := m.effectsOf(fn)
-	names := effects&namesChild != 0 || isWrapper || effects&callsValue != 0 && m.passesNamer(args)
+	names := effects&namesChild != 0 || effects&callsValue != 0 && m.passesNamer(args)
 	if !names && effects == 0 && (unused || in.result == errorType || fn.Signature.Results().Len() == 0) {
 		return nil
 	}
@@ -189,7 +192,7 @@ func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, unused 
 	if names && m.repeats(fn, slices.Concat(args, bindings)) {
 		return nil
 	}
-	if names && m.spent() > m.budget && m.heavy[fn] && !isWrapper {
+	if m.spent() > 2*m.budget || names && m.spent() > m.budget && m.heavy[fn] && !isWrapper(fn) {
 		m.cutShort = true
 		return m.unknownCall(in)
 	}

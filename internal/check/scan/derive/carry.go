@@ -2,7 +2,6 @@ package derive
 
 import (
 	"go/types"
-	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -12,7 +11,11 @@ import (
 // reconciliations is built in one run and used in another.
 func (m *machine) carry(store *ssa.Store, v value) {
 	field := fieldAt(store.Addr)
-	if field == nil || !m.canCarry(field) {
+	if field == nil || m.own[field.Pkg()] == nil {
+		return
+	}
+	if !m.canCarry(field) {
+		m.fed[field] = m.fed[field] || isString(field.Type()) && derived(v)
 		return
 	}
 	known := m.carried[field]
@@ -34,7 +37,12 @@ func (m *machine) canCarry(field *types.Var) bool {
 func (m *machine) carriedBy(s *symbol, index int) value {
 	st, ok := s.typ.Underlying().(*types.Struct)
 	// A field with a tag is also filled by decoding.
-	if !ok || s.kind != nil || index >= st.NumFields() || !m.canCarry(st.Field(index)) || reflect.StructTag(st.Tag(index)) != "" {
+	if !ok || s.kind != nil || index >= st.NumFields() || m.own[st.Field(index).Pkg()] == nil || st.Tag(index) != "" {
+		return nil
+	}
+	if m.fed[st.Field(index)] {
+		// Which of its writers filled it is not known, and it is no value from outside.
+		m.fieldOf(s, index).name = unnamed
 		return nil
 	}
 	known := slices.Clone(m.carried[st.Field(index)])

@@ -82,17 +82,30 @@ func (p *project) effectsOf(fn *ssa.Function) effects {
 	if e, ok := p.effects[declared(fn)]; ok {
 		return e
 	}
-	// A wrapper, or a closure within an instance of a generic function.
-	return namesChild | writesMemory | callsValue
+	if !isWrapper(fn) {
+		// A closure within an instance of a generic function.
+		return namesChild | writesMemory | callsValue
+	}
+	var e effects
+	for _, b := range fn.Blocks {
+		e |= p.effectsOfBlock(b)
+	}
+	p.effects[fn] = e
+	return e
+}
+
+func (p *project) effectsOfBlock(b *ssa.BasicBlock) effects {
+	var e effects
+	for _, instr := range b.Instrs {
+		e |= p.effectsOfInstruction(instr)
+		for _, fn := range p.calleesOf(instr) {
+			e |= p.effects[fn]
+		}
+	}
+	return e
 }
 
 // matters reports whether a block may name or create a child.
 func (p *project) matters(b *ssa.BasicBlock) bool {
-	return slices.ContainsFunc(b.Instrs, func(instr ssa.Instruction) bool {
-		e := p.effectsOfInstruction(instr)
-		for _, fn := range p.calleesOf(instr) {
-			e |= p.effects[fn]
-		}
-		return e&(namesChild|createsObject) != 0
-	})
+	return p.effectsOfBlock(b)&(namesChild|createsObject) != 0
 }

@@ -258,7 +258,7 @@ func (m *machine) get(v ssa.Value) value {
 	}
 	known := m.frame.values[v]
 	if len(known) == 0 {
-		known = m.unknownResult(v.Type(), func(t types.Type) *symbol { return m.outside(t, "value") })
+		known = m.unknownResult(v.Type(), func(t types.Type) *symbol { return m.outside(t, unnamed) })
 		m.frame.values[v] = known
 	}
 	return m.feasible(known)
@@ -285,5 +285,5 @@ func (m *machine) constantTerm(c *ssa.Const) term {
 	case constant.Bool:
 		return boolean(constant.BoolVal(c.Value))
 	}
-	return m.outside(c.Type(), "value")
+	return m.outside(c.Type(), unnamed)
 }

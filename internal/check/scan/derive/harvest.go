@@ -26,7 +26,7 @@ func (m *machine) harvest() {
 				// A map of the resource is copied whole: nothing is derived.
 				continue
 			}
-			if slices.ContainsFunc(e.value, func(o option) bool { return o.term != absent{} }) {
+			if slices.ContainsFunc(e.value, func(o option) bool { return o.term != absent{} }) && !slices.ContainsFunc(e.value, e.isCarriedOver) {
 				m.sight(only(e.keyText), used.use.key)
 			}
 			if used.use.value != "" {
@@ -60,7 +60,9 @@ func (m *machine) sightObjects(v value, typ types.Type) {
 			m.sightName(only(r), typ, m.targetOf(r, typ))
 		}
 		if isNamed(typ, "k8s.io/api/apps/v1", "StatefulSetSpec") {
-			m.markClaims(m.field(only(r), typ, "VolumeClaimTemplates"))
+			for _, i := range m.listOf(m.field(only(r), typ, "VolumeClaimTemplates")).items {
+				m.markClaim(m.field(m.read(i.at), i.at.elemType(), "ObjectMeta", "Name"))
+			}
 		}
 		for _, index := range slices.Sorted(maps.Keys(r.fields)) {
 			if inner := memberType(typ, index); m.holdsMeta(inner) {
@@ -75,13 +77,11 @@ func (m *machine) sightName(object value, typ types.Type, target string) {
 	m.sight(m.field(object, typ, "ObjectMeta", "GenerateName"), target)
 }
 
-// markClaims notes the claim templates of a StatefulSet. They become volumes, and no object has their name.
-func (m *machine) markClaims(claims value) {
-	for _, i := range m.listOf(claims).items {
-		for _, o := range m.field(m.read(i.at), i.at.elemType(), "ObjectMeta", "Name") {
-			if t, ok := o.term.(*text); ok && t.site != nil {
-				m.claims[t.site] = true
-			}
+// markClaim notes the name of a StatefulSet's claim template. That becomes a volume, and no object has the name.
+func (m *machine) markClaim(name value) {
+	for _, o := range name {
+		if t, ok := o.term.(*text); ok && t.site != nil {
+			m.claims[t.site] = true
 		}
 	}
 }

@@ -136,7 +136,7 @@ func (m *machine) opaque(typ types.Type, why string, operands ...value) value {
 	if derived(operands...) {
 		return only(m.lost(typ, why))
 	}
-	return only(m.outside(typ, "value"))
+	return only(m.outside(typ, unnamed))
 }
 
 func box(v value, typ types.Type) value {

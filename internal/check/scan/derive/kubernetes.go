@@ -2,11 +2,10 @@ package derive
 
 import (
 	"go/types"
-	"slices"
 	"strings"
 )
 
-// This file models the Kubernetes libraries: accessors, clients and apply configurations.
+// This file models the Kubernetes libraries: accessors and clients.
 
 const (
 	clientPackage       = "sigs.k8s.io/controller-runtime/pkg/client"
@@ -190,51 +189,9 @@ func (m *machine) fetch(t term, name value) {
 	}
 	at := meta.member(fieldIndex(meta.elemType(), "Name"))
 	own, isConstant := constString(m.read(at))
-	m.forget(p, func(typ types.Type) *symbol { return m.outside(typ, "") })
+	m.forget(p, func(typ types.Type) *symbol { return m.outside(typ, unnamed) })
 	if isConstant && own == "" && derived(name) {
 		// Whatever is derived from the fetched object's name is derived from the key.
 		m.replaceAt(at, m.eachText(name, func(t *text) *text { return t.at(nil) }))
 	}
-}
-
-// applyConfigurationOf returns the type that t configures, such as "Service", or "".
-func applyConfigurationOf(t types.Type) string {
-	if _, name := nameOf(t); pointee(t) != nil {
-		if kind, ok := strings.CutSuffix(name, "ApplyConfiguration"); ok {
-			return kind
-		}
-	}
-	return ""
-}
-
-// applyConfiguration models the generated builders for server-side apply. They hold nothing that is
-// read again, so each name is reported where it is passed.
-func (m *machine) applyConfiguration(in invocation) value {
-	kind := applyConfigurationOf(in.result)
-	if kind == "" {
-		return nil
-	}
-	target := ""
-	if fieldIndex(pointee(in.result), "TypeMetaApplyConfiguration") >= 0 {
-		pkg, _ := nameOf(in.result)
-		target = m.targetOfName(kind, strings.HasPrefix(pkg, "k8s.io/client-go/"))
-	}
-	field, isWith := strings.CutPrefix(in.method, "With")
-	switch {
-	case in.receiver == nil && in.method == kind && len(in.args) > 0 && target != "":
-		m.storeNowhere(nameRole, in.args[0], target)
-	case in.receiver != nil && isWith && len(in.args) == 2:
-		packages := []string{corePackage, metaPackage, "k8s.io/api/apps/v1"}
-		r := roles[metaPackage+".ObjectMeta."+field]
-		if i := slices.IndexFunc(packages, func(pkg string) bool { _, ok := roles[pkg+"."+kind+"."+field]; return ok }); i >= 0 {
-			r = roles[packages[i]+"."+kind+"."+field]
-		} else if kind == "EphemeralContainer" && field == "Name" {
-			r = roles[corePackage+".Container.Name"]
-		} else if fieldIndex(pointee(in.result), "ObjectMetaApplyConfiguration") < 0 || r.names && target == "" {
-			return in.args[0]
-		}
-		m.storeNowhere(r, in.args[1], target)
-		return in.args[0]
-	}
-	return m.nothing(in)
 }

@@ -33,7 +33,7 @@ func (m *machine) external(in invocation) value {
 
 // nothing is the result of a model of a function that returns nothing of interest.
 func (m *machine) nothing(in invocation) value {
-	return m.unknownResult(in.result, func(t types.Type) *symbol { return m.outside(t, "value") })
+	return m.unknownResult(in.result, func(t types.Type) *symbol { return m.outside(t, unnamed) })
 }
 
 func firstArgument(_ *machine, in invocation) value { return in.args[0] }
@@ -202,7 +202,9 @@ func (m *machine) deepCopy(in invocation) value {
 	}
 	v := m.each(in.args[0], func(t term) value {
 		if p, ok := m.asPointer(t); ok {
-			return only(m.newCell(elem, m.read(p)))
+			clone := m.newCell(elem, m.read(p))
+			clone.object.lookedUp = p.object.lookedUp
+			return only(clone)
 		}
 		return only(t)
 	})

@@ -261,7 +261,7 @@ func (m *machine) unlessOutside(t *text, why string) *text {
 	if derived(only(t)) {
 		return m.lostText(why)
 	}
-	name := "value"
+	name := unnamed
 	if symbols := t.symbols(); len(symbols) > 0 {
 		name = symbols[0].name
 	}

@@ -225,7 +225,7 @@ func (m *machine) planRange(next *ssa.Next) []pass {
 	over := m.get(next.Iter)
 	step := func(key, v value) value { return only(&tuple{[]value{only(boolean(true)), key, v}}) }
 	if next.IsString {
-		char := m.outside(intType, "value")
+		char := m.outside(intType, unnamed)
 		if derived(over) {
 			char = m.lost(intType, m.inLoop())
 		}

@@ -27,6 +27,8 @@ type machine struct {
 	initializing bool
 	// carried holds what was stored in fields that only one place stores to.
 	carried map[*types.Var]value
+	// fed holds the other fields to which some place has stored a part of a resource.
+	fed map[*types.Var]bool
 	// defaulted holds the fields that the code fills in, and tested those whose presence it asks for on the way to a name.
 	defaulted, tested map[resourceField]bool
 }
@@ -47,6 +49,8 @@ type run struct {
 	mapSeen   map[usedMap]bool
 	claims    map[*site]bool
 	sightings []sighting
+	// builderNames holds the name that each apply configuration was given.
+	builderNames map[term]value
 	// missed holds the fields that were read before any run had stored to them.
 	missed []*types.Var
 }
@@ -56,7 +60,7 @@ func newMachine(p *project) *machine {
 		project: p, logic: newLogic(), helpers: map[string]*Helper{},
 		visited: map[*ssa.Function]bool{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
 		globals: map[*ssa.Global]*object{}, initialized: map[*ssa.Package]bool{}, carried: map[*types.Var]value{},
-		defaulted: map[resourceField]bool{}, tested: map[resourceField]bool{},
+		fed: map[*types.Var]bool{}, defaulted: map[resourceField]bool{}, tested: map[resourceField]bool{},
 	}
 }
 
@@ -64,7 +68,10 @@ func newMachine(p *project) *machine {
 func (m *machine) spent() int { return m.steps + m.work/4 }
 
 func newRun() run {
-	return run{allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition]guard{}, resources: map[*Kind]*symbol{}, mapSeen: map[usedMap]bool{}, claims: map[*site]bool{}}
+	return run{
+		allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition]guard{}, resources: map[*Kind]*symbol{},
+		mapSeen: map[usedMap]bool{}, claims: map[*site]bool{}, builderNames: map[term]value{},
+	}
 }
 
 // runFrom runs fn with unknown arguments. It returns why it could not finish, or "".

@@ -28,7 +28,7 @@ type occurrence struct {
 	requirements []requirement
 }
 
-func (m *machine) isCarried(field *types.Var) bool { return len(m.carried[field]) > 0 }
+func (m *machine) isCarried(field *types.Var) bool { return len(m.carried[field]) > 0 || m.fed[field] }
 
 func (m *machine) outcomeOf(fn *ssa.Function) outcome {
 	o := outcome{entry: fn}
@@ -71,6 +71,9 @@ func (m *machine) classify(o *outcome, s sighting) {
 		if !incidental && slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return !isInteger(s.typ) }) {
 			unknown(untraced)
 		}
+		return
+	case slices.ContainsFunc(t.symbols(), (*symbol).isStray):
+		unknown("it has a part whose origin was not found")
 		return
 	case s.target == "":
 		unknown("the child's kind cannot be told")

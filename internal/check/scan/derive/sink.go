@@ -150,10 +150,17 @@ func (m *machine) handOver(p pointer, method string) {
 		p.object.lookedUp = true
 		return
 	}
+	if p.object.lookedUp && slices.Contains(changeMethods, method) {
+		return
+	}
 	p.object.used = true
 	if slices.Contains(writeMethods, method) && m.holdsMeta(p.elemType()) {
 		m.sightObjects(m.read(p), p.elemType())
 	}
 }
 
-var writeMethods = []string{"Create", "CreateOrUpdate", "CreateOrPatch", "Apply"}
+var (
+	writeMethods = []string{"Create", "CreateOrUpdate", "CreateOrPatch", "Apply"}
+	// changeMethods work on an object that exists. If the code has fetched it, someone else has named it.
+	changeMethods = []string{"Update", "Patch", "MergeFrom", "MergeFromWithOptions", "StrategicMergeFrom"}
+)

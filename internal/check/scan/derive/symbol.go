@@ -27,6 +27,9 @@ type symbol struct {
 	// loss says what could not be followed, and lostIn is the function that a Helper could stand in for, if any.
 	loss, lostIn string
 
+	// foundAt is the key under which the value was found in a map that the code did not make.
+	foundAt *text
+
 	// printed is how a counter, a clock or a checksum reads in decimal.
 	printed *part
 	// digest is the size in bytes of a hash, or of the hashes that a hash.Hash makes.
@@ -40,6 +43,12 @@ type symbol struct {
 	text     *text
 	cases    value
 }
+
+// unnamed describes a value whose origin is not known, and that may come from a resource after all.
+const unnamed = ""
+
+// isStray reports whether calling s a parameter would be a guess.
+func (s *symbol) isStray() bool { return s.kind == nil && s.name == unnamed && isString(s.typ) }
 
 func (s *symbol) isObjectName() bool {
 	return s.kind != nil && (s.path == ".metadata.name" || s.path == ".metadata.namespace")

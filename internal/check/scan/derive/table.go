@@ -28,6 +28,16 @@ type entry struct {
 	value value
 }
 
+// isCarriedOver reports whether a value was found under the entry's own key in another map, which has thus chosen the key.
+func (e *entry) isCarriedOver(o option) bool {
+	t, ok := o.term.(*text)
+	if _, constant := e.keyText.constant(); !ok || constant || len(t.parts) != 1 || !t.parts[0].isPlain() {
+		return false
+	}
+	at := t.parts[0].symbol.foundAt
+	return at != nil && at.key == e.keyText.key
+}
+
 func (m *machine) newTable(typ types.Type) *table {
 	return &table{typ: typ, guard: m.path, frozen: m.initializing}
 }
@@ -90,7 +100,7 @@ func (m *machine) put(t *table, key, v value) {
 		e := t.find(keyText)
 		if e == nil {
 			if len(t.entries) >= maxItems {
-				t.open, t.base = true, cmp.Or(t.base, m.outside(t.typ, "value"))
+				t.open, t.base = true, cmp.Or(t.base, m.outside(t.typ, unnamed))
 				return
 			}
 			if _, ok := k.(*text); ok {
@@ -140,9 +150,9 @@ func (m *machine) lookup(t *table, key term) value {
 			// In a map that was made for the resource, this is no value from outside.
 			other = m.lost(elemType(t.typ), "it reads the key "+strconv.Quote(word)+", which may not have been set")
 		case t.base == nil:
-			other = m.outside(elemType(t.typ), "value")
+			other = m.outside(elemType(t.typ), unnamed)
 		case t.base.kind == nil:
-			other = m.child(t.base, keyText.key, elemType(t.typ), "", cmp.Or(word, "value"))
+			other = m.child(t.base, keyText.key, elemType(t.typ), "", word)
 		case key == term(m.keyOf(t.base)):
 			return only(m.elementOf(t.base))
 		case constant && isString(elemType(t.typ)):
@@ -150,6 +160,7 @@ func (m *machine) lookup(t *table, key term) value {
 		default:
 			other = m.lost(elemType(t.typ), "a template cannot name one entry of "+t.base.path)
 		}
+		other.foundAt = keyText
 		set := m.fresh()
 		return value{{guard{set}, other}, {guard{-set}, absent{}}}
 	})

@@ -38,7 +38,7 @@ func (m *machine) unknownCall(in invocation) value {
 		}
 		return m.outside(t, in.hint())
 	}
-	filled := func(t types.Type) *symbol { return m.outside(t, "value") }
+	filled := func(t types.Type) *symbol { return m.outside(t, unnamed) }
 	if slices.ContainsFunc(converters, func(word string) bool { return strings.Contains(in.method, word) }) {
 		filled = unknown
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	appsv1ac "k8s.io/client-go/applyconfigurations/apps/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -20,6 +21,7 @@ type Client interface {
 	Get(ctx context.Context, key types.NamespacedName, obj metav1.Object) error
 	Create(ctx context.Context, obj metav1.Object) error
 	Delete(ctx context.Context, obj metav1.Object) error
+	Update(ctx context.Context, obj metav1.Object) error
 }
 
 func meta(c *api.Cache, suffix string) metav1.ObjectMeta {
@@ -74,6 +76,29 @@ func Reconcile(ctx context.Context, client Client, request types.NamespacedName)
 	return client.Create(ctx, pod)
 }
 
+// Someone else has named an object that the code fetches and then only changes.
+func Annotate(ctx context.Context, client Client, c *api.Cache) {
+	theirs := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-theirs"}}
+	_ = client.Get(ctx, types.NamespacedName{Name: theirs.Name}, theirs)
+	_ = client.Update(ctx, theirs)
+
+	ours := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-ours"}} // want Cache {.metadata.name}-ours Secret
+	if client.Get(ctx, types.NamespacedName{Name: ours.Name}, ours) != nil {
+		_ = client.Create(ctx, ours)
+	}
+	_ = client.Update(ctx, ours)
+}
+
+// A key that is only carried over from another object is that object's.
+func Keep(c *api.Cache, old, obj metav1.Object) {
+	kept := map[string]string{}
+	if v, ok := old.GetLabels()[c.Spec.Zone]; ok {
+		kept[c.Spec.Zone] = v
+	}
+	kept["copy/"+c.Spec.Zone] = old.GetLabels()[c.Spec.Zone] // want Cache copy/{.spec.zone} LabelKey
+	obj.SetLabels(kept)
+}
+
 func StatefulSet(c *api.Cache) appsv1.StatefulSet {
 	notLabels := map[string]string{"url": c.Name + ".svc"}
 	s := appsv1.StatefulSet{
@@ -114,6 +139,14 @@ func Apply(c *api.Cache) *corev1ac.ServiceApplyConfiguration {
 	return corev1ac.Service(c.Name+"-applied", c.Namespace). // want Cache {.metadata.name}-applied Service
 									WithLabels(map[string]string{"zone": c.Spec.Zone}). // want Cache {.spec.zone} LabelValue
 									WithSpec(corev1ac.ServiceSpec().WithPorts(port))
+}
+
+func ApplyClaims(c *api.Cache) (*appsv1ac.StatefulSetSpecApplyConfiguration, *corev1ac.PersistentVolumeClaimApplyConfiguration) {
+	data := corev1ac.PersistentVolumeClaim(c.Name+"-data", "") // want Cache {.metadata.name}-data VolumeName
+	logs := &corev1ac.PersistentVolumeClaimApplyConfiguration{}
+	logs.WithName(c.Name + "-logs")                              // want Cache {.metadata.name}-logs VolumeName
+	alone := corev1ac.PersistentVolumeClaim(c.Name+"-alone", "") // want Cache {.metadata.name}-alone PersistentVolumeClaim
+	return appsv1ac.StatefulSetSpec().WithVolumeClaimTemplates(data, logs), alone
 }
 
 func Unstructured(c *api.Cache) *unstructured.Unstructured {
