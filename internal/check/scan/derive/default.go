@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/namesake/namesake/internal/naming/template"
 )
 
 // findDefault recognizes "this field if it is set, else that", however the code spells it, and makes
@@ -66,6 +68,30 @@ func (m *machine) saysSet(g guard, field *symbol) bool {
 // saysUnset reports whether g says, among other things, that field or one of its parents is not set.
 func (m *machine) saysUnset(g guard, field *symbol) bool {
 	return slices.ContainsFunc(g, func(l literal) bool { return l < 0 && m.saysSet(m.assume(nil, -l), field) })
+}
+
+// withFallbacks puts its fallback in the place of each "field or fallback" whose field g says is not set.
+func (m *machine) withFallbacks(t *text, g guard) *text {
+	var parts []part
+	for _, p := range t.parts {
+		if p.inner != nil {
+			p.inner = m.withFallbacks(p.inner, g)
+		}
+		if p.kind != orPart || !m.saysUnset(g, p.symbol) {
+			parts = append(parts, p)
+			continue
+		}
+		fallback := p.inner
+		for _, f := range p.filters {
+			if f.Kind == template.Lower || f.Kind == template.Replace {
+				fallback = fallback.perPart(f, f.Apply)
+			} else {
+				fallback = fallback.whole(f)
+			}
+		}
+		parts = append(parts, fallback.parts...)
+	}
+	return t.withParts(parts...)
 }
 
 // A resourceField is a path in a kind.

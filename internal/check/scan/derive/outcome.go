@@ -43,7 +43,8 @@ func (m *machine) outcomeOf(fn *ssa.Function) outcome {
 }
 
 func (m *machine) classify(o *outcome, s sighting) {
-	t, site := s.text, s.text.site
+	t, site := m.withFallbacks(s.text, s.guard), s.text.site
+	t.site = site
 	if m.claims[site] {
 		s.target = "VolumeName"
 	}

@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -135,6 +136,22 @@ func Defaults(c *api.Cache) []*corev1.Secret {
 		{ObjectMeta: metav1.ObjectMeta{Name: *c.Spec.SecretName}}, // want Cache {.spec.secretName or {.metadata.name}-secret} Secret
 		{ObjectMeta: metav1.ObjectMeta{Name: backupName(c)}},      // want Cache {.spec.backup.name or {.metadata.name}-backup} Secret
 	}
+}
+
+// A child that is only made while the user names none of their own never has the user's name.
+func OnlyByDefault(c *api.Cache) (secrets []*corev1.Secret) {
+	name := backupName(c)
+	volume := strings.ReplaceAll(name, ".", "-")
+	if c.Spec.Backup == nil || c.Spec.Backup.Name == "" {
+		secrets = append(secrets,
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}},   // want Cache {.metadata.name}-backup Secret
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: volume}}, // want Cache {.metadata.name | replace . -}-backup Secret
+		)
+	}
+	if c.Spec.ServiceName == "" {
+		secrets = append(secrets, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}}) // want Cache {.spec.backup.name or {.metadata.name}-backup} Secret
+	}
+	return secrets
 }
 
 func ZeroStruct(c *api.Cache) corev1.Volume {
