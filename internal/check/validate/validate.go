@@ -133,7 +133,8 @@ func (o *object) title() string {
 
 // report adds a finding at a path of the object, and returns it until the next call.
 func (o *object) report(rule check.Rule, path, message, help string) *check.Finding {
-	f := rule.At(o.doc.Position(path), o.title()+": "+message, help)
+	// What concerns the whole object, as a root rule does, is shown at the line that says which object it is.
+	f := rule.At(o.doc.Position(cmp.Or(path, ".metadata.name")), o.title()+": "+message, help)
 	f.Path = path
 	return o.add(f)
 }
