@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -157,7 +158,8 @@ func (v *version) reportOthers(problems []kube.Problem) {
 		if slices.ContainsFunc(before, func(old kube.Problem) bool {
 			return old.Path == p.Path || old.Kind == kube.OverTotalBudget && old.Kind == p.Kind
 		}) {
-			v.report(first, nil, needsNewerCluster, fmt.Sprintf("Kubernetes %s refuses this CRD at %s: %s", v.server(), where, reason), sinceHint(p))
+			help := cmp.Or(sinceHint(p), `It does so without the name constraints too. "namesake lint" shows the line and the cause.`)
+			v.report(first, nil, needsNewerCluster, fmt.Sprintf("Kubernetes %s refuses this CRD at %s: %s", v.server(), where, reason), help)
 			return
 		}
 		if p.Kind == kube.OverTotalBudget {
