@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 	"strings"
@@ -70,18 +71,19 @@ func (m *machine) saysUnset(g guard, field *symbol) bool {
 	return slices.ContainsFunc(g, func(l literal) bool { return l < 0 && m.saysSet(m.assume(nil, -l), field) })
 }
 
-// withFallbacks puts its fallback in the place of each "field or fallback" whose field g says is not set.
-func (m *machine) withFallbacks(t *text, g guard) *text {
+// withoutUnset leaves out the fields that g says are not set. Where one has a fallback, that takes its place.
+func (m *machine) withoutUnset(t *text, g guard) *text {
 	var parts []part
 	for _, p := range t.parts {
 		if p.inner != nil {
-			p.inner = m.withFallbacks(p.inner, g)
+			p.inner = m.withoutUnset(p.inner, g)
 		}
-		if p.kind != orPart || !m.saysUnset(g, p.symbol) {
+		isField := p.kind == orPart || p.kind == symbolPart && p.symbol.kind != nil && isString(p.symbol.typ)
+		if !isField || !m.saysUnset(g, p.symbol) {
 			parts = append(parts, p)
 			continue
 		}
-		fallback := p.inner
+		fallback := cmp.Or(p.inner, constText(""))
 		for _, f := range p.filters {
 			if f.Kind == template.Lower || f.Kind == template.Replace {
 				fallback = fallback.perPart(f, f.Apply)

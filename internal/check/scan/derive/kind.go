@@ -27,6 +27,11 @@ type Kind struct {
 	typ *types.Named
 }
 
+func (k *Kind) isSpec(typ types.Type) bool {
+	i := fieldIndex(k.typ, "Spec")
+	return i >= 0 && types.Identical(memberType(k.typ, i), typ)
+}
+
 // A home is where a struct type sits in a resource. Each step is a field's index, or -1 for an element.
 // A type that sits in several places has a home without a kind.
 type home struct {

@@ -43,7 +43,7 @@ func (m *machine) outcomeOf(fn *ssa.Function) outcome {
 }
 
 func (m *machine) classify(o *outcome, s sighting) {
-	t, site := m.withFallbacks(s.text, s.guard), s.text.site
+	t, site := m.withoutUnset(s.text, s.guard), s.text.site
 	t.site = site
 	if m.claims[site] {
 		s.target = "VolumeName"
@@ -65,6 +65,9 @@ func (m *machine) classify(o *outcome, s sighting) {
 	// Most label values, keys and variables that vary have nothing to do with a resource.
 	incidental := site.entry || s.target == "EnvVarName" || s.target == "Finalizer"
 	switch {
+	case slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return s.earlier }):
+		// The name was derived, and is reported, from the spec itself.
+		return
 	case t.loss() != "":
 		unknown(t.loss())
 		return

@@ -21,6 +21,8 @@ type symbol struct {
 	path string
 	// optional holds the paths, up to this one, that a resource may leave out.
 	optional []string
+	// earlier is set within a copy of the spec that the status keeps, to compare with or to clean up after.
+	earlier bool
 	// name describes a value from outside.
 	name       string
 	objectName bool
@@ -132,6 +134,7 @@ func (m *machine) child(s *symbol, key string, typ types.Type, step, name string
 		return c
 	case s.kind != nil:
 		c = &symbol{typ: typ, kind: s.kind, path: s.path + step, optional: s.optional}
+		c.earlier = s.earlier || strings.HasPrefix(s.path, ".status") && s.kind.isSpec(typ)
 	case s.loss != "":
 		c = m.lostWith(typ, s)
 	default:

@@ -87,3 +87,16 @@ type Workload interface {
 
 func (*Cache) Prefix() string  { return "cache" }
 func (*Backup) Prefix() string { return "backup" }
+
+type Mirror struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+	Spec              MirrorSpec `json:"spec"`
+	Status            struct {
+		Applied *MirrorSpec `json:"applied,omitempty"`
+	} `json:"status"`
+}
+
+type MirrorSpec struct {
+	Source string `json:"source"`
+}

@@ -154,6 +154,14 @@ func OnlyByDefault(c *api.Cache) (secrets []*corev1.Secret) {
 	return secrets
 }
 
+func OptionalPart(c *api.Cache) corev1.Volume {
+	name := "data-" + c.Spec.ServiceName
+	if c.Spec.ServiceName != "" {
+		name += "-"
+	}
+	return corev1.Volume{Name: name + c.Spec.Zone} // want Cache data-{.spec.serviceName}-{.spec.zone} VolumeName; Cache data-{.spec.zone} VolumeName
+}
+
 func ZeroStruct(c *api.Cache) corev1.Volume {
 	if c.Spec.Auth == (api.Schedule{}) {
 		c.Spec.Auth = api.Schedule{Name: c.Name + "-auth"}

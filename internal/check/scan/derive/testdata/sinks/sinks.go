@@ -170,3 +170,12 @@ func Constants(c *api.Cache, o metav1.Object) {
 	annotations["a/b/c"] = "any value at all" // want constant AnnotationKey a/b/c
 	_ = annotations["only/read/here"]
 }
+
+func sourceVolume(spec *api.MirrorSpec) corev1.Volume {
+	return corev1.Volume{Name: "from-" + spec.Source} // want Mirror from-{.spec.source} VolumeName
+}
+
+// The status keeps the last spec, whose names are no new ones.
+func BeforeAndAfter(m *api.Mirror) (before, after corev1.Volume) {
+	return sourceVolume(m.Status.Applied), sourceVolume(&m.Spec)
+}
