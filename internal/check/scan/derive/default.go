@@ -5,8 +5,6 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-
-	"github.com/namesake/namesake/internal/naming/template"
 )
 
 // findDefault recognizes "this field if it is set, else that", however the code spells it, and makes
@@ -85,11 +83,7 @@ func (m *machine) withoutUnset(t *text, g guard) *text {
 		}
 		fallback := cmp.Or(p.inner, constText(""))
 		for _, f := range p.filters {
-			if f.Kind == template.Lower || f.Kind == template.Replace {
-				fallback = fallback.perPart(f, f.Apply)
-			} else {
-				fallback = fallback.whole(f)
-			}
+			fallback = m.filtered(fallback, f)
 		}
 		parts = append(parts, fallback.parts...)
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -160,6 +161,22 @@ func OptionalPart(c *api.Cache) corev1.Volume {
 		name += "-"
 	}
 	return corev1.Volume{Name: name + c.Spec.Zone} // want Cache data-{.spec.serviceName}-{.spec.zone} VolumeName; Cache data-{.spec.zone} VolumeName
+}
+
+func short(s string) string { return s[:min(len(s), 4)] }
+
+// What was done to a field is done to its default, or to nothing.
+func FilteredDefault(c *api.Cache) (volumes []corev1.Volume) {
+	orDefault := cmp.Or(c.Spec.ServiceName, "-service-")
+	cut, trimmed, bare := short(orDefault), strings.Trim(orDefault, "-"), short(c.Spec.ServiceName)
+	if c.Spec.ServiceName == "" {
+		volumes = append(volumes,
+			corev1.Volume{Name: c.Name + cut},           // want Cache {.metadata.name}-ser VolumeName
+			corev1.Volume{Name: c.Name + "-" + trimmed}, // want Cache {.metadata.name}-service VolumeName
+			corev1.Volume{Name: c.Name + "-x" + bare},   // want Cache {.metadata.name}-x VolumeName
+		)
+	}
+	return volumes
 }
 
 func ZeroStruct(c *api.Cache) corev1.Volume {
