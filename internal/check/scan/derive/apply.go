@@ -54,7 +54,7 @@ func (m *machine) applyConfiguration(in invocation) value {
 		if r.names {
 			m.nameBuilder(in.args[0], r, in.args[1], target)
 		} else {
-			m.storeNowhere(r, in.args[1], target)
+			m.storeNowhere(r, in.args[1])
 		}
 		return in.args[0]
 	}

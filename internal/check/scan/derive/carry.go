@@ -30,7 +30,7 @@ func (m *machine) carry(store *ssa.Store, v value) {
 
 func (m *machine) canCarry(field *types.Var) bool {
 	_, name := nameOf(field.Type())
-	return m.writers[field] == 1 && m.own[field.Pkg()] != nil && (isString(field.Type()) || isStringMap(field.Type()) || name == "NamespacedName")
+	return m.writers[field] == 1 && (isString(field.Type()) || isStringMap(field.Type()) || name == "NamespacedName")
 }
 
 // carriedBy returns what a field of an unknown struct must hold, or nil.

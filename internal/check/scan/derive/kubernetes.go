@@ -100,7 +100,7 @@ func (m *machine) accessor(in invocation) value {
 		case verb == "Set" && index >= 0:
 			m.storeAt(meta.member(index), r, in.args[1], m.siteFor(meta.object))
 		case verb == "Set":
-			m.storeNowhere(r, in.args[1], "")
+			m.storeNowhere(r, in.args[1])
 		}
 		return m.nothing(in)
 	})
@@ -127,7 +127,7 @@ func (m *machine) unstructured(in invocation) value {
 		p.object.name = m.stamped(r, in.args[1], m.here())
 		m.objects = append(m.objects, p.object)
 	default:
-		m.storeNowhere(r, in.args[1], "")
+		m.storeNowhere(r, in.args[1])
 	}
 	return m.nothing(in)
 }

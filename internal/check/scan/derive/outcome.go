@@ -43,8 +43,8 @@ func (m *machine) outcomeOf(fn *ssa.Function) outcome {
 }
 
 func (m *machine) classify(o *outcome, s sighting) {
-	t, site := m.withoutUnset(s.text, s.guard), s.text.site
-	t.site = site
+	site := s.text.site
+	t := m.withoutUnset(s.text, s.guard).at(site)
 	if m.claims[site] {
 		s.target = "VolumeName"
 	}

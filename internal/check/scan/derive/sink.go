@@ -65,16 +65,16 @@ func (m *machine) storeAt(p pointer, r role, v value, pos token.Pos) {
 	case r.meta:
 		v = m.stampedMeta(v, p.elemType(), pos)
 	default:
-		m.storeNowhere(r, v, "")
+		m.storeNowhere(r, v)
 	}
 	m.write(p, v)
 }
 
 // storeNowhere reports a value at once, without following the object that takes it.
-func (m *machine) storeNowhere(r role, v value, target string) {
+func (m *machine) storeNowhere(r role, v value) {
 	switch {
 	case r.names:
-		m.sight(m.stamped(r, v, m.here()), target)
+		m.sight(m.stamped(r, v, m.here()), "")
 	case r.target != "":
 		m.useString(v, r)
 	default:

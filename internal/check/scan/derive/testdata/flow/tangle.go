@@ -8,7 +8,9 @@ import (
 )
 
 // Each layer may hold any other, so there is no end to the calls that Pool could make through promoted methods.
-type Layer interface{ Pool(c *api.Cache) (*api.Pool, error) }
+type Layer interface {
+	Pool(c *api.Cache) (*api.Pool, error)
+}
 
 type (
 	layerA struct{ Layer }
