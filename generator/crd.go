@@ -16,14 +16,14 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
-	"github.com/namesake/namesake/internal/gocrd"
-	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gocrd"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/version"
-	"github.com/namesake/namesake/internal/yamltext"
+	"github.com/namesake/namesake/internal/yaml/yamltext"
 	"github.com/namesake/namesake/markers"
 )
 
@@ -75,7 +75,7 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 	if i := slices.IndexFunc(g.CRDVersions, func(v string) bool { return v != "v1" }); i >= 0 {
 		return fmt.Errorf("apiVersion %q is not supported", apiextensionsv1.GroupName+"/"+g.CRDVersions[i])
 	}
-	if _, err := amend.Options(g.KubeVersion, false); err != nil {
+	if _, err := constrain.Options(g.KubeVersion, false); err != nil {
 		return fmt.Errorf("crd:kubeVersion: %w", err)
 	}
 	cfg, err := config.Find(".")
@@ -95,7 +95,7 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 		return nil
 	case err != nil:
 		return err
-	case check.HasErrors(set.Findings) || len(set.CRDs) == 0:
+	case finding.HasErrors(set.Findings) || len(set.CRDs) == 0:
 		return deliver(ctx, set.Findings)
 	}
 
@@ -104,7 +104,7 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 		return err
 	}
 	findings := slices.Concat(set.Findings, solved.Findings)
-	if check.HasErrors(findings) {
+	if finding.HasErrors(findings) {
 		// These cannot be accepted in the configuration: there is nothing right to write.
 		return deliver(ctx, findings)
 	}
@@ -115,14 +115,14 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 }
 
 func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
-	if !slices.ContainsFunc(set.Kinds, func(k collect.Kind) bool { return len(k.Declarations) > 0 }) {
+	if !slices.ContainsFunc(set.Kinds, func(k gomarkers.Kind) bool { return len(k.Declarations) > 0 }) {
 		return solve.Result{Outputs: make([]solve.Output, len(set.CRDs))}, nil
 	}
-	options, err := amend.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), ptr.Deref(g.NameSchema, false))
+	options, err := constrain.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), ptr.Deref(g.NameSchema, false))
 	if err != nil {
 		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
-	return amend.Solve(amend.Inputs(set.CRDs, set.Kinds), options), nil
+	return constrain.Solve(constrain.Inputs(set.CRDs, set.Kinds), options), nil
 }
 
 func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.Result) error {
@@ -160,7 +160,7 @@ func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved solve.O
 		annotations["controller-gen.kubebuilder.io/version"] = version.ControllerTools()
 		def.Annotations = annotations
 	}
-	document, err := amend.Document(&def)
+	document, err := constrain.Document(&def)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved solve.O
 		document["spec"].(map[string]any)["preserveUnknownFields"] = *preserve
 	}
 	if solved.Changed {
-		if err := amend.Apply(document, &def, solved.CRD, g.MaxDescLen); err != nil {
+		if err := constrain.Apply(document, &def, solved.CRD, g.MaxDescLen); err != nil {
 			return nil, err
 		}
 	}

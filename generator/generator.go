@@ -18,15 +18,15 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/report"
 )
 
 // reporter is an output rule that takes findings too, as that of namesake-gen does.
-type reporter interface{ Report([]check.Finding) }
+type reporter interface{ Report([]finding.Finding) }
 
 // deliver hands findings to the program. One that does not ask for them gets text.
-func deliver(ctx *genall.GenerationContext, findings []check.Finding) error {
+func deliver(ctx *genall.GenerationContext, findings []finding.Finding) error {
 	if to, ok := ctx.OutputRule.(reporter); ok {
 		to.Report(findings)
 		return nil
@@ -35,7 +35,7 @@ func deliver(ctx *genall.GenerationContext, findings []check.Finding) error {
 	if err := report.Write(&text, report.Report{Findings: findings}, report.Options{Source: os.ReadFile}); err != nil {
 		return err
 	}
-	if check.HasErrors(findings) {
+	if finding.HasErrors(findings) {
 		return errors.New(strings.TrimSpace(text.String()))
 	}
 	_, err := text.WriteTo(os.Stderr)

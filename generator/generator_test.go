@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/deepcopy"
 	"sigs.k8s.io/controller-tools/pkg/genall"
 
-	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 )
 

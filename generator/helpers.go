@@ -14,13 +14,13 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
 	"github.com/namesake/namesake/internal/config"
-	"github.com/namesake/namesake/internal/goload"
-	"github.com/namesake/namesake/internal/helpers"
-	"github.com/namesake/namesake/internal/naming"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/gosource/helpergen"
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/constrain"
 )
 
 // remover is an output rule that stands for another, and deletes files only if the run succeeds, as that of namesake-gen does.
@@ -30,8 +30,8 @@ type remover interface {
 }
 
 // writeWithHelpers writes files and the packages' helpers, and removes the helpers that no marker asks for any more.
-func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *collect.Result, files []file) error {
-	if _, err := amend.Options(g.KubeVersion, false); err != nil {
+func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *gomarkers.Result, files []file) error {
+	if _, err := constrain.Options(g.KubeVersion, false); err != nil {
 		return fmt.Errorf("object:kubeVersion: %w", err)
 	}
 	wanted := wantedHelpers(declared)
@@ -39,7 +39,7 @@ func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *collec
 	if err != nil || goload.Errors(ctx.Roots) != nil {
 		return err
 	}
-	if check.HasErrors(findings) {
+	if finding.HasErrors(findings) {
 		return deliver(ctx, findings)
 	}
 
@@ -57,13 +57,13 @@ func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *collec
 		case path != "" && !generated:
 			return fmt.Errorf("%s was not written by namesake-gen, so it is not replaced: rename or remove it", path)
 		}
-		data, faults, err := helpers.Generate(*wanted[root], options)
+		data, faults, err := helpergen.Generate(*wanted[root], options)
 		if err != nil {
 			return err
 		}
-		findings, files = append(findings, faults...), append(files, file{root, helpers.FileName, data})
+		findings, files = append(findings, faults...), append(files, file{root, helpergen.FileName, data})
 	}
-	if check.HasErrors(findings) {
+	if finding.HasErrors(findings) {
 		return deliver(ctx, findings)
 	}
 	if err := writeFiles(ctx, files); err != nil {
@@ -80,11 +80,11 @@ func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *collec
 }
 
 // wantedHelpers returns what each package asks for. One that asks for nothing has no entry.
-func wantedHelpers(declared *collect.Result) map[*loader.Package]*helpers.Package {
-	wanted := map[*loader.Package]*helpers.Package{}
-	of := func(pkg *loader.Package) *helpers.Package {
+func wantedHelpers(declared *gomarkers.Result) map[*loader.Package]*helpergen.Package {
+	wanted := map[*loader.Package]*helpergen.Package{}
+	of := func(pkg *loader.Package) *helpergen.Package {
 		if wanted[pkg] == nil {
-			wanted[pkg] = &helpers.Package{Types: pkg.Types}
+			wanted[pkg] = &helpergen.Package{Types: pkg.Types}
 		}
 		return wanted[pkg]
 	}
@@ -93,15 +93,15 @@ func wantedHelpers(declared *collect.Result) map[*loader.Package]*helpers.Packag
 	}
 	for _, kind := range declared.Kinds {
 		typ, ok := kind.Package.Types.Scope().Lookup(kind.Name).(*types.TypeName)
-		if ok && slices.ContainsFunc(kind.Declarations, func(d naming.Declaration) bool { return d.Func != "" }) {
-			of(kind.Package).Kinds = append(of(kind.Package).Kinds, helpers.Kind{Type: typ, Declarations: kind.Declarations})
+		if ok && slices.ContainsFunc(kind.Declarations, func(d names.Declaration) bool { return d.Func != "" }) {
+			of(kind.Package).Kinds = append(of(kind.Package).Kinds, helpergen.Kind{Type: typ, Declarations: kind.Declarations})
 		}
 	}
 	return wanted
 }
 
-func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.Package]*helpers.Package) (helpers.Options, []check.Finding, error) {
-	var options helpers.Options
+func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.Package]*helpergen.Package) (helpergen.Options, []finding.Finding, error) {
+	var options helpergen.Options
 	if len(wanted) == 0 {
 		return options, nil, nil
 	}
@@ -109,7 +109,7 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 	if err != nil {
 		return options, nil, err
 	}
-	version, err := amend.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), false)
+	version, err := constrain.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), false)
 	if err != nil {
 		return options, nil, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
@@ -123,7 +123,7 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 			minors[kind.KubeMinor] = true
 		}
 	}
-	var findings []check.Finding
+	var findings []finding.Finding
 	if len(minors) > 0 {
 		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(minors)))
 	}
@@ -151,10 +151,10 @@ func existingHelpers(rule genall.OutputRule, pkg *loader.Package) (path string, 
 	if to, err = filepath.Abs(to); err != nil || to != dir {
 		return "", false, err
 	}
-	path = filepath.Join(dir, helpers.FileName)
+	path = filepath.Join(dir, helpergen.FileName)
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", false, nil
 	}
-	return path, helpers.IsGenerated(content), err
+	return path, helpergen.IsGenerated(content), err
 }

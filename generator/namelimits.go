@@ -6,16 +6,16 @@ import (
 
 	"sigs.k8s.io/controller-tools/pkg/genall"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/gocrd"
-	"github.com/namesake/namesake/internal/helpers"
-	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gocrd"
+	"github.com/namesake/namesake/internal/gosource/helpergen"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/solve"
 )
 
 // nameLimits makes the run's CRDs in memory, to learn what each kind asks of metadata.name. Only a helper
 // whose target is another kind pays for that. The findings are the errors that the crd generator would have.
-func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpers.KindAt]helpers.NameLimits, []check.Finding, error) {
+func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpergen.KindAt]helpergen.NameLimits, []finding.Finding, error) {
 	set, err := gocrd.BuildLeniently(ctx.Checker, ctx.Roots, new(0))
 	if errors.Is(err, gocrd.ErrPackages) {
 		return nil, nil, nil // The caller finds them in the packages.
@@ -23,14 +23,14 @@ func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpers.KindAt
 		return nil, nil, err
 	}
 
-	limits := map[helpers.KindAt]helpers.NameLimits{}
+	limits := map[helpergen.KindAt]helpergen.NameLimits{}
 	for _, minor := range minors {
-		solved := solve.Solve(amend.Inputs(set.CRDs, set.Kinds), solve.Options{KubeMinor: minor, NameSchema: true})
-		if check.HasErrors(solved.Findings) {
-			return nil, slices.DeleteFunc(solved.Findings, func(f check.Finding) bool { return f.Severity != check.Error }), nil
+		solved := solve.Solve(constrain.Inputs(set.CRDs, set.Kinds), solve.Options{KubeMinor: minor, NameSchema: true})
+		if finding.HasErrors(solved.Findings) {
+			return nil, slices.DeleteFunc(solved.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error }), nil
 		}
 		for _, out := range solved.Outputs {
-			var all helpers.NameLimits
+			var all helpergen.NameLimits
 			for _, version := range out.CRD.Spec.Versions {
 				if !version.Served || version.Schema == nil {
 					continue
@@ -45,7 +45,7 @@ func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpers.KindAt
 					}
 				}
 			}
-			limits[helpers.KindAt{Kind: amend.KindOf(out.CRD).String(), KubeMinor: minor}] = all
+			limits[helpergen.KindAt{Kind: constrain.KindOf(out.CRD).String(), KubeMinor: minor}] = all
 		}
 	}
 	return limits, nil, nil

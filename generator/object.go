@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
-	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/markers"
 )
 
@@ -49,13 +49,13 @@ func (g Object) Generate(ctx *genall.GenerationContext) error {
 	if _, err := readHeader(ctx, g.HeaderFile, g.Year); err != nil {
 		return err
 	}
-	roots := collect.NeedsForObject(ctx.Roots)
+	roots := gomarkers.NeedsForObject(ctx.Roots)
 	// Check is not safe for parallel use until it has nothing left to do.
 	for _, root := range roots {
 		ctx.Checker.Check(root)
 	}
-	declared := collect.Collect(ctx.Checker, roots)
-	if check.HasErrors(declared.Findings) {
+	declared := gomarkers.Collect(ctx.Checker, roots)
+	if finding.HasErrors(declared.Findings) {
 		return deliver(ctx, declared.Findings)
 	}
 	files, err := g.deepCopies(ctx, roots)

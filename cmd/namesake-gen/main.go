@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/namesake/namesake/internal/gencli"
+	"github.com/namesake/namesake/internal/cli/gencli"
 )
 
 func main() {

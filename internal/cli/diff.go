@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/check/diff"
 	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/diff"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/report"
 )
@@ -38,11 +38,11 @@ func newDiffCommand() *cobra.Command {
 	flags.StringVar(&f.base, "base", "", "compare the work tree with its merge base with the git revision `REF`")
 	flags.StringVar(&f.render, "render", "", "run this shell `COMMAND` in both trees, and read the CRDs from its output")
 	flags.BoolVar(&f.all, "all", false, "show safe changes too, as notes")
-	flags.StringVar(&f.failOn, "fail-on", string(check.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
+	flags.StringVar(&f.failOn, "fail-on", string(finding.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
 	flags.BoolVar(&f.accept, "accept", false, "record the current errors in "+config.FileName+", so that they pass from now on")
 	flags.StringVar(&f.reason, "reason", "", "with --accept, the `TEXT` that says why")
 	flags.StringVar(&f.kubeVersion, "kube-version", kube.Newest.String(), "report what a server of this `VERSION` would refuse of the upgrade")
-	completeWords(cmd, "fail-on", string(check.Unproven), string(check.Breaking))
+	completeWords(cmd, "fail-on", string(finding.Unproven), string(finding.Breaking))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run, err := shared.start(cmd)
@@ -62,9 +62,9 @@ func newDiffCommand() *cobra.Command {
 		if err == nil {
 			rep.Findings, rep.Checked, err = diff.Compare(old, next, diff.Options{Server: server, All: f.all})
 		}
-		for i, finding := range rep.Findings {
-			if finding.Verdict == check.Unproven && f.failOn == string(check.Breaking) {
-				rep.Findings[i].Severity = check.Warning
+		for i, change := range rep.Findings {
+			if change.Verdict == finding.Unproven && f.failOn == string(finding.Breaking) {
+				rep.Findings[i].Severity = finding.Warning
 			}
 		}
 		if err == nil && f.accept {
@@ -78,7 +78,7 @@ func newDiffCommand() *cobra.Command {
 func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
 	given := cmd.Flags().Changed
 	switch {
-	case f.failOn != string(check.Unproven) && f.failOn != string(check.Breaking):
+	case f.failOn != string(finding.Unproven) && f.failOn != string(finding.Breaking):
 		return fmt.Errorf("--fail-on takes unproven or breaking, not %q", f.failOn)
 	case f.accept && strings.TrimSpace(f.reason) == "":
 		return errors.New("--accept needs --reason TEXT, for whoever reads " + config.FileName + " later")
@@ -102,10 +102,10 @@ func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func acceptErrors(run *checkRun, findings []check.Finding, reason string) error {
+func acceptErrors(run *checkRun, findings []finding.Finding, reason string) error {
 	var entries []config.Accepted
 	for _, f := range findings {
-		if f.Severity == check.Error || f.Severity == check.Warning && run.flags.strict {
+		if f.Severity == finding.Error || f.Severity == finding.Warning && run.flags.strict {
 			entries = append(entries, config.Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint, Reason: reason})
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check/diff"
+	"github.com/namesake/namesake/internal/diff"
 	"github.com/namesake/namesake/internal/gitrev"
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // baseReader compares paths in the work tree with an earlier revision.

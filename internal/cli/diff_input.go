@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/namesake/namesake/internal/check/diff"
+	"github.com/namesake/namesake/internal/diff"
 	"github.com/namesake/namesake/internal/gitrev"
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // read returns the two sets that the command line stands for.

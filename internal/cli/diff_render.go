@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/namesake/namesake/internal/gitrev"
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // renderBoth runs a command in the two directories or, given a base, in a copy of that and in the work tree.

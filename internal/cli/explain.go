@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check"
 	"github.com/namesake/namesake/internal/explain"
-	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/report"
 )
 
@@ -52,7 +52,7 @@ func newExplainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if check.HasErrors(result.Findings) {
+		if finding.HasErrors(result.Findings) {
 			// They stop the generator, whatever is accepted.
 			run.config.Accept = nil
 		} else if len(result.Kinds) == 0 && !flags.allowEmpty {
@@ -74,7 +74,7 @@ func printExplanation(run *checkRun, result *explain.Result) error {
 		// The findings are part of this one object, so finish is left with the exit code.
 		run.cmd.SetOut(io.Discard)
 		whole := *result
-		whole.Findings = append([]check.Finding{}, run.config.Filter(result.Findings, nil)...)
+		whole.Findings = append([]finding.Finding{}, run.config.Filter(result.Findings, nil)...)
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)

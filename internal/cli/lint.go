@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check/lint"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/lint"
 	"github.com/namesake/namesake/internal/report"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/namesake/namesake/internal/atomicfile"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
-	"github.com/namesake/namesake/internal/goload"
-	"github.com/namesake/namesake/internal/namesfile"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/names/namesfile"
 	"github.com/namesake/namesake/internal/patch"
 	"github.com/namesake/namesake/internal/report"
 )
@@ -82,7 +82,7 @@ func (f *patchFlags) run(cmd *cobra.Command, paths []string) error {
 		rep.Noun = ""
 	}
 	switch {
-	case check.HasErrors(result.Findings):
+	case finding.HasErrors(result.Findings):
 		// Nothing was patched, and accepting the cause must not make that a success.
 		run.config.Accept = nil
 	case err != nil:
@@ -107,7 +107,7 @@ func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error)
 		options.MaxDescLen = &f.maxDescLen
 	}
 	source, findings, err := f.source(run)
-	if err != nil || check.HasErrors(findings) {
+	if err != nil || finding.HasErrors(findings) {
 		return &patch.Result{Findings: findings}, err
 	}
 	files, err := run.find(paths...)
@@ -119,9 +119,9 @@ func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error)
 	return result, err
 }
 
-func (f *patchFlags) source(run *checkRun) (patch.Source, []check.Finding, error) {
+func (f *patchFlags) source(run *checkRun) (patch.Source, []finding.Finding, error) {
 	if f.from != nil {
-		declared, err := collect.Load(goload.Options{Tags: f.tags}, f.from...)
+		declared, err := gomarkers.Load(goload.Options{Tags: f.tags}, f.from...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -135,7 +135,7 @@ func (f *patchFlags) source(run *checkRun) (patch.Source, []check.Finding, error
 		err = errors.New("--names: found no file")
 	}
 	var kinds []namesfile.Kind
-	var findings []check.Finding
+	var findings []finding.Finding
 	for _, file := range files {
 		more, faults, readErr := namesfile.Read(file)
 		kinds, findings, err = append(kinds, more...), append(findings, faults...), errors.Join(err, readErr)

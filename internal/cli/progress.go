@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/namesake/namesake/internal/manifest"
 	"github.com/namesake/namesake/internal/report"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // A run that ends within progressDelay shows no progress at all.

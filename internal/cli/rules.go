@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/namesake/namesake/internal/cli/catalog"
 	"github.com/namesake/namesake/internal/report"
-	"github.com/namesake/namesake/internal/rules"
 )
 
 func newRulesCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func newRulesCommand() *cobra.Command {
 		Example: "  namesake rules\n  namesake rules name-conflict",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-			for _, rule := range rules.All() {
+			for _, rule := range catalog.All() {
 				if len(args) == 0 {
 					ids = append(ids, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 				}
@@ -31,14 +31,14 @@ func newRulesCommand() *cobra.Command {
 	completeWords(cmd, "format", string(report.Text), string(report.JSON), string(report.Markdown))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		entries := rules.All()
-		text, markdown := rules.List, rules.Page
+		entries := catalog.All()
+		text, markdown := catalog.List, catalog.Page
 		if len(args) == 1 {
-			entry, err := rules.Lookup(args[0])
+			entry, err := catalog.Lookup(args[0])
 			if err != nil {
 				return err
 			}
-			entries, text, markdown = []rules.Entry{entry}, entry.Text, entry.Markdown
+			entries, text, markdown = []catalog.Entry{entry}, entry.Text, entry.Markdown
 		}
 		var err error
 		switch out := cmd.OutOrStdout(); report.Format(*format) {
@@ -49,7 +49,7 @@ func newRulesCommand() *cobra.Command {
 		case report.JSON:
 			encoder := json.NewEncoder(out)
 			encoder.SetIndent("", "  ")
-			err = encoder.Encode(map[string][]rules.Entry{"rules": entries})
+			err = encoder.Encode(map[string][]catalog.Entry{"rules": entries})
 		default:
 			err = fmt.Errorf("unknown format %q: use one of text, json, markdown", *format)
 		}

@@ -10,14 +10,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
-	"github.com/namesake/namesake/internal/rules"
+	"github.com/namesake/namesake/internal/cli/catalog"
 )
 
 // TestRules runs the example of every rule, and compares docs/rules.md with what the catalogue would write.
 // After -update has changed an example, run it once more for the page: the catalogue embeds the examples.
 func TestRules(t *testing.T) {
 	scripts := t.TempDir()
-	for _, rule := range rules.All() {
+	for _, rule := range catalog.All() {
 		example, err := txtar.ParseFile(examplePath(rule.ID))
 		if err != nil {
 			t.Errorf("rule %s needs an example: %v", rule.ID, err)
@@ -28,8 +28,8 @@ func TestRules(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if examples, _ := filepath.Glob(examplePath("*")); len(examples) > len(rules.All()) {
-		t.Errorf("%d examples for %d rules: is a package of rules missing from the catalogue?", len(examples), len(rules.All()))
+	if examples, _ := filepath.Glob(examplePath("*")); len(examples) > len(catalog.All()) {
+		t.Errorf("%d examples for %d rules: is a package of rules missing from the catalogue?", len(examples), len(catalog.All()))
 	}
 	params := scriptParams(t)
 	params.Dir, params.Cmds["example"] = scripts, runExample
@@ -37,16 +37,16 @@ func TestRules(t *testing.T) {
 
 	const page = "../../docs/rules.md"
 	if *update {
-		if err := os.WriteFile(page, []byte(rules.Page()), 0o600); err != nil {
+		if err := os.WriteFile(page, []byte(catalog.Page()), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got, err := os.ReadFile(page); err != nil || string(got) != rules.Page() {
+	if got, err := os.ReadFile(page); err != nil || string(got) != catalog.Page() {
 		t.Errorf("%s is stale: run this test with -update", page)
 	}
 }
 
-func examplePath(id string) string { return "../rules/examples/" + id + ".txtar" }
+func examplePath(id string) string { return "catalog/examples/" + id + ".txtar" }
 
 // runExample is "example RULE PROGRAM ARG...".
 func runExample(ts *testscript.TestScript, _ bool, args []string) {
@@ -64,9 +64,9 @@ func runExample(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	example, err := txtar.ParseFile(examplePath(id))
 	ts.Check(err)
-	isOutput := func(f txtar.File) bool { return f.Name == rules.OutputFile }
+	isOutput := func(f txtar.File) bool { return f.Name == catalog.OutputFile }
 	if *update {
-		example.Files = append(slices.DeleteFunc(example.Files, isOutput), txtar.File{Name: rules.OutputFile, Data: []byte(output)})
+		example.Files = append(slices.DeleteFunc(example.Files, isOutput), txtar.File{Name: catalog.OutputFile, Data: []byte(output)})
 		ts.Check(os.WriteFile(examplePath(id), txtar.Format(example), 0o600))
 	} else if i := slices.IndexFunc(example.Files, isOutput); i < 0 || string(example.Files[i].Data) != output {
 		ts.Fatalf("the example's output is stale: run this test with -update")

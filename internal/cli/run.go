@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/cli/catalog"
 	"github.com/namesake/namesake/internal/config"
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/report"
-	"github.com/namesake/namesake/internal/rules"
 	"github.com/namesake/namesake/internal/version"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // checkRun is one run of a command that prints findings.
@@ -40,7 +40,7 @@ func (f *checkFlags) start(cmd *cobra.Command) (*checkRun, error) {
 		return nil, err
 	}
 	for i, accepted := range cfg.Accept {
-		if _, err := rules.Lookup(accepted.Rule); err != nil {
+		if _, err := catalog.Lookup(accepted.Rule); err != nil {
 			return nil, fmt.Errorf("%s: %w", cfg.AcceptPosition(i), err)
 		}
 	}
@@ -112,8 +112,8 @@ func (r *checkRun) finish(rep report.Report, trouble error) error {
 	if err := errors.Join(trouble, report.Write(out, rep, opts)); err != nil {
 		return err
 	}
-	fails := func(f check.Finding) bool {
-		return f.Severity == check.Error || r.flags.strict && f.Severity == check.Warning
+	fails := func(f finding.Finding) bool {
+		return f.Severity == finding.Error || r.flags.strict && f.Severity == finding.Warning
 	}
 	if slices.ContainsFunc(rep.Findings, fails) {
 		return errFindings

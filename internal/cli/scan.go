@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/check/scan"
-	"github.com/namesake/namesake/internal/check/scan/derive"
 	"github.com/namesake/namesake/internal/config"
-	"github.com/namesake/namesake/internal/naming/template"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/report"
+	"github.com/namesake/namesake/internal/scan"
+	"github.com/namesake/namesake/internal/scan/derive"
 )
 
 func newScanCommand() *cobra.Command {
@@ -44,7 +44,7 @@ func newScanCommand() *cobra.Command {
 		}
 		options := scan.Options{
 			Tags: solving.tags, Helpers: helpersOf(run.config), Excludes: run.finder.Excludes, Write: *write,
-			Accepts: func(f check.Finding) bool { return len(run.config.Filter([]check.Finding{f}, nil)) == 0 },
+			Accepts: func(f finding.Finding) bool { return len(run.config.Filter([]finding.Finding{f}, nil)) == 0 },
 		}
 		if options.Solve, err = solving.options(); err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/namesake/namesake/internal/gencli"
+	"github.com/namesake/namesake/internal/cli/gencli"
 )
 
 var update = flag.Bool("update", false, "rewrite expected output in scripts, the examples of rules, and docs/rules.md")

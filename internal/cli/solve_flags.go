@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/goload"
+	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/kube"
-	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/solve"
 )
 
 // solveFlags are the crd generator's options, for the commands that run its solver.
@@ -28,7 +28,7 @@ func addSolveFlags(cmd *cobra.Command) *solveFlags {
 }
 
 func (f *solveFlags) options() (solve.Options, error) {
-	options, err := amend.Options(f.kubeVersion, f.nameSchema)
+	options, err := constrain.Options(f.kubeVersion, f.nameSchema)
 	if err != nil {
 		err = fmt.Errorf("--kube-version: %w", err)
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/namesake/namesake/internal/check/validate"
 	"github.com/namesake/namesake/internal/report"
+	"github.com/namesake/namesake/internal/validate"
 )
 
 func newValidateCommand() *cobra.Command {

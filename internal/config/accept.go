@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // Accepted is a finding that the project has decided to live with.
@@ -19,15 +19,15 @@ type Accepted struct {
 }
 
 // UnusedAccept is the rule of an entry that matches nothing.
-var UnusedAccept = check.Rule{
-	ID: "unused-accept", Severity: check.Note,
+var UnusedAccept = finding.Rule{
+	ID: "unused-accept", Severity: finding.Note,
 	Summary: "An accepted finding in .namesake.yaml matches nothing.",
 	Doc: "The finding is gone, or its CRD is not part of this run. An entry that stays would hide the same fault if it came back.\n\n" +
 		"Remove the entry. Each command looks only at the entries of its own rules.",
 }
 
 // Rules lists the rules of this package.
-var Rules = []check.Rule{UnusedAccept}
+var Rules = []finding.Rule{UnusedAccept}
 
 func (c *Config) checkAccept() error {
 	var errs []error
@@ -46,21 +46,21 @@ func (c *Config) checkAccept() error {
 }
 
 // AcceptPosition returns the place of Accept[i].
-func (c *Config) AcceptPosition(i int) check.Position {
+func (c *Config) AcceptPosition(i int) finding.Position {
 	return c.position(item(child(c.root, "accept"), i))
 }
 
 // Filter returns the findings that are not accepted, sorted and with fingerprints. It adds a note for each
 // entry that is for one of the rules that ran and matches nothing. With ran nil, it adds no notes.
-func (c *Config) Filter(findings []check.Finding, ran []check.Rule) []check.Finding {
+func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []finding.Finding {
 	findings = slices.Clone(findings)
-	check.Sort(findings)
-	check.FillFingerprints(findings)
+	finding.Sort(findings)
+	finding.FillFingerprints(findings)
 	used := make(map[Accepted]bool, len(c.Accept))
 	for _, a := range c.Accept {
 		used[a.key()] = false
 	}
-	findings = slices.DeleteFunc(findings, func(f check.Finding) (accepted bool) {
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) (accepted bool) {
 		keys := []Accepted{{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint}, {Rule: f.Rule, Fingerprint: f.Fingerprint}}
 		if f.Verdict == "" {
 			keys = append(keys, Accepted{Rule: f.Rule, CRD: f.CRD})
@@ -73,11 +73,11 @@ func (c *Config) Filter(findings []check.Finding, ran []check.Rule) []check.Find
 		return accepted
 	})
 	for i, a := range c.Accept {
-		if !used[a.key()] && slices.ContainsFunc(ran, func(r check.Rule) bool { return r.ID == a.Rule }) {
+		if !used[a.key()] && slices.ContainsFunc(ran, func(r finding.Rule) bool { return r.ID == a.Rule }) {
 			findings = append(findings, c.unused(i, findings))
 		}
 	}
-	check.Sort(findings)
+	finding.Sort(findings)
 	return findings
 }
 
@@ -86,14 +86,14 @@ func (a Accepted) key() Accepted {
 	return a
 }
 
-func (c *Config) unused(i int, left []check.Finding) check.Finding {
+func (c *Config) unused(i int, left []finding.Finding) finding.Finding {
 	a := c.Accept[i]
 	help := "Remove the entry, unless it is for files that this run did not check."
-	if a.Fingerprint == "" && slices.ContainsFunc(left, func(f check.Finding) bool { return f.Rule == a.Rule && f.CRD == a.CRD }) {
+	if a.Fingerprint == "" && slices.ContainsFunc(left, func(f finding.Finding) bool { return f.Rule == a.Rule && f.CRD == a.CRD }) {
 		help = "A finding of diff is accepted only by its fingerprint, so that one break hides no later one. Add the fingerprint."
 	}
 	message := fmt.Sprintf("the accepted finding %s matches nothing", strings.Join(strings.Fields(a.Rule+" "+a.CRD+" "+a.Fingerprint), " "))
 	f := UnusedAccept.At(c.AcceptPosition(i), message, help)
-	f.CRD, f.Path, f.Fingerprint = a.CRD, fmt.Sprintf(".accept[%d]", i), check.Fingerprint(f.Rule, a.Rule, a.CRD, a.Fingerprint)
+	f.CRD, f.Path, f.Fingerprint = a.CRD, fmt.Sprintf(".accept[%d]", i), finding.Fingerprint(f.Rule, a.Rule, a.CRD, a.Fingerprint)
 	return f
 }

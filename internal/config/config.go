@@ -13,10 +13,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
-	"github.com/namesake/namesake/internal/manifest"
 	"github.com/namesake/namesake/internal/report"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // FileName is the name of the configuration file.
@@ -107,7 +107,7 @@ func Parse(path string, text []byte) (*Config, error) {
 func (c *Config) Excluded() []manifest.Glob { return c.globs }
 
 // Position returns the place of a top-level key, or of the file if it has no such key.
-func (c *Config) Position(key string) check.Position { return c.position(child(c.root, key)) }
+func (c *Config) Position(key string) finding.Position { return c.position(child(c.root, key)) }
 
 func (c *Config) checkDefaults() error {
 	var errs []error
@@ -120,8 +120,8 @@ func (c *Config) checkDefaults() error {
 	test("format", c.Defaults.Format, err)
 	_, err = kube.ParseVersion(c.Defaults.KubeVersion)
 	test("kubeVersion", c.Defaults.KubeVersion, err)
-	if verdict := check.Verdict(c.Defaults.FailOn); verdict != check.Breaking && verdict != check.Unproven {
-		test("failOn", c.Defaults.FailOn, fmt.Errorf("failOn must be %s or %s, not %q", check.Breaking, check.Unproven, verdict))
+	if verdict := finding.Verdict(c.Defaults.FailOn); verdict != finding.Breaking && verdict != finding.Unproven {
+		test("failOn", c.Defaults.FailOn, fmt.Errorf("failOn must be %s or %s, not %q", finding.Breaking, finding.Unproven, verdict))
 	}
 	return errors.Join(errs...)
 }

@@ -16,7 +16,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 	"sigs.k8s.io/yaml"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 )
 
@@ -143,11 +143,11 @@ accept:
 		t.Fatal(err)
 	}
 	var got []string
-	for _, f := range c.Filter([]check.Finding{
+	for _, f := range c.Filter([]finding.Finding{
 		{Rule: "lint", CRD: "a"}, {Rule: "lint", CRD: "b", Message: "other CRD"},
-		{Rule: "diff", CRD: "a", Verdict: check.Breaking, Fingerprint: "one"},
-		{Rule: "diff", CRD: "a", Verdict: check.Breaking, Fingerprint: "two", Message: "later break"},
-	}, []check.Rule{{ID: "lint"}, {ID: "diff"}}) {
+		{Rule: "diff", CRD: "a", Verdict: finding.Breaking, Fingerprint: "one"},
+		{Rule: "diff", CRD: "a", Verdict: finding.Breaking, Fingerprint: "two", Message: "later break"},
+	}, []finding.Rule{{ID: "lint"}, {ID: "diff"}}) {
 		if got = append(got, fmt.Sprint(f.Line, " ", f.Message)); f.Fingerprint == "" {
 			t.Errorf("%+v has no fingerprint", f)
 		}
@@ -201,7 +201,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		c.Filter(nil, []check.Rule{{ID: "a"}})
+		c.Filter(nil, []finding.Rule{{ID: "a"}})
 		defaults, exclude := c.Defaults, c.Exclude
 		_, next, err := c.withEntries([]byte(text), []Accepted{newEntry})
 		if err == nil && (next.Defaults != defaults || !slices.Equal(next.Exclude, exclude) || !slices.Contains(next.Accept, newEntry)) {

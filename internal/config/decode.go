@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // Decode reads the configuration, or another of Namesake's files by the same rules: a single document with "version: 1",

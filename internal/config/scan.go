@@ -3,8 +3,8 @@ package config
 import (
 	"errors"
 
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/naming/template"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names/template"
 )
 
 // Scan is the section for "namesake scan".
@@ -37,7 +37,7 @@ func (c *Config) checkScan() error {
 		}
 		switch _, err := template.Parse(h.Template); {
 		case h.Func == "":
-			errs = append(errs, c.errorAt(entry, "a helper needs a func, such as example.com/operator/internal/naming.Truncate"))
+			errs = append(errs, c.errorAt(entry, "a helper needs a func, such as example.com/operator/internal/names.Truncate"))
 		case seen[h.Func]:
 			errs = append(errs, c.errorAt(entry, "%s is described twice", h.Func))
 		case forms != 1:
@@ -51,6 +51,6 @@ func (c *Config) checkScan() error {
 }
 
 // HelperPosition returns the place of Scan.Helpers[i].
-func (c *Config) HelperPosition(i int) check.Position {
+func (c *Config) HelperPosition(i int) finding.Position {
 	return c.position(item(child(child(c.root, "scan"), "helpers"), i))
 }

@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/manifest"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/suggest"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // checkShape compares a node with the type that it is decoded into. The decoder's own errors name Go types.
@@ -103,11 +103,11 @@ func item(node *yaml.Node, i int) *yaml.Node {
 	return node.Content[i]
 }
 
-func (c *Config) position(node *yaml.Node) check.Position {
+func (c *Config) position(node *yaml.Node) finding.Position {
 	if node == nil {
-		return check.Position{File: c.Path}
+		return finding.Position{File: c.Path}
 	}
-	return check.Position{File: c.Path, Line: node.Line, Column: node.Column}
+	return finding.Position{File: c.Path, Line: node.Line, Column: node.Column}
 }
 
 func (c *Config) errorAt(node *yaml.Node, format string, args ...any) error {

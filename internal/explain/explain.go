@@ -10,20 +10,20 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/gocrd"
-	"github.com/namesake/namesake/internal/goload"
-	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gocrd"
+	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/report"
 )
 
 // Result is the explanation of some packages. Its JSON field names are a contract with scripts.
 type Result struct {
 	// Checked counts the CRDs, with declarations or without.
-	Checked  int             `json:"checked"`
-	Kinds    []Kind          `json:"kinds"`
-	Findings []check.Finding `json:"findings"`
+	Checked  int               `json:"checked"`
+	Kinds    []Kind            `json:"kinds"`
+	Findings []finding.Finding `json:"findings"`
 }
 
 // Kind is the limits of one version of a kind.
@@ -42,10 +42,10 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 	}
 
 	result := &Result{Checked: len(set.CRDs), Kinds: []Kind{}, Findings: set.Findings}
-	if check.HasErrors(result.Findings) {
+	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := solve.Solve(amend.Inputs(set.CRDs, set.Kinds), options)
+	solved := solve.Solve(constrain.Inputs(set.CRDs, set.Kinds), options)
 	result.Findings = slices.Concat(result.Findings, solved.Findings)
 	for i, out := range solved.Outputs {
 		def := set.CRDs[i]
@@ -84,7 +84,7 @@ func writeLimit(out *strings.Builder, limit solve.Limit) error {
 	out.WriteString(strings.TrimRight(report.Printable("  "+field+"   "+limit.Summary), " ") + "\n")
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	for _, reason := range limit.Reasons {
-		cells := []string{strings.Join(reason.Targets, ", "), reason.Short, reason.Arithmetic, check.Position{File: reason.File, Line: reason.Line}.String()}
+		cells := []string{strings.Join(reason.Targets, ", "), reason.Short, reason.Arithmetic, finding.Position{File: reason.File, Line: reason.Line}.String()}
 		if reason.When != "" {
 			cells = append(cells, "while "+reason.When)
 		}

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/namesake/namesake/internal/ledger"
-	"github.com/namesake/namesake/internal/manifest"
-	"github.com/namesake/namesake/internal/yamltext"
+	"github.com/namesake/namesake/internal/names/ledger"
+	"github.com/namesake/namesake/internal/yaml/manifest"
+	"github.com/namesake/namesake/internal/yaml/yamltext"
 )
 
 // File is a file that holds a CRD.

@@ -14,12 +14,12 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/ledger"
-	"github.com/namesake/namesake/internal/manifest"
-	"github.com/namesake/namesake/internal/naming/solve"
-	"github.com/namesake/namesake/internal/yamltext"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/ledger"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/yaml/manifest"
+	"github.com/namesake/namesake/internal/yaml/yamltext"
 )
 
 // Options are those that the crd generator takes too.
@@ -35,9 +35,9 @@ type Result struct {
 	Checked int
 	// Files are those that hold a CRD, in the order given.
 	Files    []File
-	Findings []check.Finding
+	Findings []finding.Finding
 	// Stale has a finding for each CRD that was changed.
-	Stale []check.Finding
+	Stale []finding.Finding
 }
 
 // crd is one copy of a CRD. Its Def and Digest are those of the CRD without our constraints.
@@ -46,7 +46,7 @@ type crd struct {
 	stored []byte
 	// document is what the file should hold. It is nil for a CRD that is left alone.
 	document ledger.Object
-	findings []check.Finding
+	findings []finding.Finding
 }
 
 // Files patches the CRDs in files. The error is for files that cannot be read or edited.
@@ -74,11 +74,11 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 	for _, c := range copies {
 		result.Findings = append(result.Findings, c.findings...)
 	}
-	if check.HasErrors(result.Findings) {
+	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := amend.Solve(inputs, options.Options)
-	if result.Findings = append(result.Findings, solved.Findings...); check.HasErrors(result.Findings) {
+	solved := constrain.Solve(inputs, options.Options)
+	if result.Findings = append(result.Findings, solved.Findings...); finding.HasErrors(result.Findings) {
 		return result, nil
 	}
 
@@ -101,13 +101,13 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 	return result, err
 }
 
-func read(d *manifest.Document, source Source, declared map[schema.GroupKind]check.Position) (*crd, error) {
+func read(d *manifest.Document, source Source, declared map[schema.GroupKind]finding.Position) (*crd, error) {
 	written, err := d.CRD()
 	if err != nil {
 		return nil, err
 	}
 	c := &crd{CRD: written}
-	kind := amend.KindOf(c.Def)
+	kind := constrain.KindOf(c.Def)
 	_, hasDeclarations := declared[kind]
 	_, hasLedger := c.Def.Annotations[ledger.Annotation]
 	ledgerPath := ".metadata.annotations[" + ledger.Annotation + "]"
@@ -141,7 +141,7 @@ func read(d *manifest.Document, source Source, declared map[schema.GroupKind]che
 	return c, err
 }
 
-func (c *crd) warn(rule check.Rule, pos check.Position, message, help string) *check.Finding {
+func (c *crd) warn(rule finding.Rule, pos finding.Position, message, help string) *finding.Finding {
 	f := rule.At(pos, message, help)
 	f.CRD = c.Def.Name
 	c.findings = append(c.findings, f)
@@ -187,7 +187,7 @@ func (c *crd) amend(solved solve.Output, maxDescLen *int) error {
 		if maxDescLen == nil && generatedWithoutDescriptions(c.Def) {
 			maxDescLen = new(0)
 		}
-		if err := amend.Apply(c.document, c.Def, solved.CRD, maxDescLen); err != nil {
+		if err := constrain.Apply(c.document, c.Def, solved.CRD, maxDescLen); err != nil {
 			return err
 		}
 	}

@@ -1,20 +1,20 @@
 package patch
 
-import "github.com/namesake/namesake/internal/check"
+import "github.com/namesake/namesake/internal/finding"
 
 // Stale is the rule of --check.
-var Stale = check.Rule{
+var Stale = finding.Rule{
 	ID:       "stale-constraints",
-	Severity: check.Error,
+	Severity: finding.Error,
 	Summary:  "A CRD's name constraints are not those that its declarations call for.",
 	Doc: "A declaration was added, changed or removed, or the CRD was generated again, and patch has not run since.\n\n" +
 		"Run the same command with --write instead of --check, and commit the result.",
 }
 
 // Unmatched is the rule for declarations that have no CRD to go into, and the other way round.
-var Unmatched = check.Rule{
+var Unmatched = finding.Rule{
 	ID:       "unmatched-declaration",
-	Severity: check.Warning,
+	Severity: finding.Warning,
 	Summary:  "Names are declared for a kind or version that is not among the CRDs.",
 	Doc: "These names are not constrained by this run. That is fine if their CRD is patched by another. It is an error if a CRD " +
 		"of nearly that name is there, if a names file gives a version that the CRD lacks, or if no declared kind is there at all.\n\n" +
@@ -22,9 +22,9 @@ var Unmatched = check.Rule{
 }
 
 // Edited is the rule for a constraint of ours that someone has changed.
-var Edited = check.Rule{
+var Edited = finding.Rule{
 	ID:       "edited-constraint",
-	Severity: check.Warning,
+	Severity: finding.Warning,
 	Summary:  "A constraint that Namesake added has since been edited or moved by hand.",
 	Doc: "patch removes what it added before it adds what is declared now. What was edited, it cannot tell from the author's own " +
 		"work, so that stays, and counts as the author's from then on.\n\n" +
@@ -32,4 +32,4 @@ var Edited = check.Rule{
 }
 
 // Rules lists the rules of this package.
-var Rules = []check.Rule{Stale, Unmatched, Edited}
+var Rules = []finding.Rule{Stale, Unmatched, Edited}

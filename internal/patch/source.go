@@ -9,30 +9,30 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/namesake/namesake/internal/amend"
-	"github.com/namesake/namesake/internal/check"
-	"github.com/namesake/namesake/internal/collect"
-	"github.com/namesake/namesake/internal/namesfile"
-	"github.com/namesake/namesake/internal/naming/solve"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/namesfile"
+	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
 // Source is where the declarations come from.
 type Source interface {
 	// declared returns the kinds that have declarations, each with the place of one.
-	declared() map[schema.GroupKind]check.Position
+	declared() map[schema.GroupKind]finding.Position
 	// speaksFor reports whether a lack of declarations for this kind means that there are none.
 	speaksFor(schema.GroupKind) bool
-	versions(*apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []check.Finding)
+	versions(*apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []finding.Finding)
 }
 
 // FromGo is the markers of Go types.
-func FromGo(kinds []collect.Kind) Source { return goSource(amend.FromGo(kinds)) }
+func FromGo(kinds []gomarkers.Kind) Source { return goSource(constrain.FromGo(kinds)) }
 
 type goSource map[schema.GroupKind]map[string]solve.Version
 
-func (s goSource) declared() map[schema.GroupKind]check.Position {
-	found := map[schema.GroupKind]check.Position{}
+func (s goSource) declared() map[schema.GroupKind]finding.Position {
+	found := map[schema.GroupKind]finding.Position{}
 	for kind, versions := range s {
 		for _, name := range slices.Sorted(maps.Keys(versions)) {
 			if len(versions[name].Declarations) > 0 {
@@ -45,10 +45,10 @@ func (s goSource) declared() map[schema.GroupKind]check.Position {
 
 func (s goSource) speaksFor(kind schema.GroupKind) bool { return s[kind] != nil }
 
-func (s goSource) versions(def *apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []check.Finding) {
+func (s goSource) versions(def *apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []finding.Finding) {
 	versions := map[string]solve.Version{}
-	var findings []check.Finding
-	for name, v := range s[amend.KindOf(def)] {
+	var findings []finding.Finding
+	for name, v := range s[constrain.KindOf(def)] {
 		if slices.Contains(versionNames(def), name) {
 			versions[name] = v
 		} else if len(v.Declarations) > 0 {
@@ -70,8 +70,8 @@ func FromNames(kinds []namesfile.Kind) Source {
 
 type namesSource map[schema.GroupKind]namesfile.Kind
 
-func (s namesSource) declared() map[schema.GroupKind]check.Position {
-	found := map[schema.GroupKind]check.Position{}
+func (s namesSource) declared() map[schema.GroupKind]finding.Position {
+	found := map[schema.GroupKind]finding.Position{}
 	for kind, k := range s {
 		if len(k.Entries) > 0 {
 			found[kind] = k.Position
@@ -82,14 +82,14 @@ func (s namesSource) declared() map[schema.GroupKind]check.Position {
 
 func (namesSource) speaksFor(schema.GroupKind) bool { return true }
 
-func (s namesSource) versions(def *apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []check.Finding) {
-	kind := s[amend.KindOf(def)]
-	var findings []check.Finding
+func (s namesSource) versions(def *apiextensionsv1.CustomResourceDefinition) (map[string]solve.Version, []finding.Finding) {
+	kind := s[constrain.KindOf(def)]
+	var findings []finding.Finding
 	for _, e := range kind.Entries {
 		for _, name := range e.Versions {
 			if !slices.Contains(versionNames(def), name) {
 				f := noSuchVersion(def, name, e.Position)
-				f.Severity = check.Error
+				f.Severity = finding.Error
 				findings = append(findings, f)
 			}
 		}
@@ -116,31 +116,31 @@ func versionNames(def *apiextensionsv1.CustomResourceDefinition) []string {
 	return names
 }
 
-func noSuchVersion(def *apiextensionsv1.CustomResourceDefinition, name string, pos check.Position) check.Finding {
+func noSuchVersion(def *apiextensionsv1.CustomResourceDefinition, name string, pos finding.Position) finding.Finding {
 	f := Unmatched.At(pos, fmt.Sprintf("the CRD %s has no version %s", def.Name, name), "It has "+strings.Join(versionNames(def), ", ")+".")
 	f.CRD, f.Version = def.Name, name
 	return f
 }
 
 // unmatched reports the kinds that have declarations and no CRD.
-func unmatched(declared map[schema.GroupKind]check.Position, crds []*crd) []check.Finding {
+func unmatched(declared map[schema.GroupKind]finding.Position, crds []*crd) []finding.Finding {
 	missing := maps.Clone(declared)
 	var others []string
 	for _, c := range crds {
-		kind := amend.KindOf(c.Def)
+		kind := constrain.KindOf(c.Def)
 		if _, ok := declared[kind]; !ok {
 			others = append(others, kind.String())
 		}
 		delete(missing, kind)
 	}
-	var findings []check.Finding
+	var findings []finding.Finding
 	for kind, pos := range missing {
 		f := Unmatched.At(pos, fmt.Sprintf("names are declared for %s, which is not among the CRDs", kind), "Add the file that holds its CRD to the paths.")
-		f.Fingerprint = check.Fingerprint(f.Rule, kind.String())
+		f.Fingerprint = finding.Fingerprint(f.Rule, kind.String())
 		if near, ok := misspelt(kind, others); ok {
-			f.Severity, f.Help = check.Error, fmt.Sprintf("Did you mean %q?", near)
+			f.Severity, f.Help = finding.Error, fmt.Sprintf("Did you mean %q?", near)
 		} else if len(missing) == len(declared) {
-			f.Severity = check.Error
+			f.Severity = finding.Error
 		}
 		findings = append(findings, f)
 	}

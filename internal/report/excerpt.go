@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // sourceLines holds one file at a time, which is enough because findings come sorted by file.
@@ -15,7 +15,7 @@ type sourceLines struct {
 	lines [][]byte
 }
 
-func (s *sourceLines) line(pos check.Position) ([]byte, bool) {
+func (s *sourceLines) line(pos finding.Position) ([]byte, bool) {
 	if s.read == nil || pos.Line < 1 {
 		return nil, false
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // A workflow command ends at the line's end, and a property at a comma or colon.
@@ -14,7 +14,7 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C").Replace
 )
 
-var githubCommands = map[check.Severity]string{check.Error: "error", check.Warning: "warning", check.Note: "notice"}
+var githubCommands = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
 
 func writeGitHub(out *bytes.Buffer, r Report, opts Options) {
 	for _, f := range r.Findings {

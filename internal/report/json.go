@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 func writeJSON(out *bytes.Buffer, r Report) error {
 	return newEncoder(out).Encode(struct {
-		Checked  int             `json:"checked"`
-		Findings []check.Finding `json:"findings"`
-		Names    []Name          `json:"names,omitzero"`
-		Failures []string        `json:"failures,omitempty"`
-	}{r.Checked, append([]check.Finding{}, r.Findings...), r.Names, r.Failures})
+		Checked  int               `json:"checked"`
+		Findings []finding.Finding `json:"findings"`
+		Names    []Name            `json:"names,omitzero"`
+		Failures []string          `json:"failures,omitempty"`
+	}{r.Checked, append([]finding.Finding{}, r.Findings...), r.Names, r.Failures})
 }
 
 func newEncoder(out *bytes.Buffer) *json.Encoder {

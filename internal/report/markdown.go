@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // maxMarkdown keeps a report under the 65,536 characters that GitHub takes in a comment.
@@ -19,7 +19,7 @@ func writeMarkdown(out *bytes.Buffer, r Report) {
 	}
 	// The gravest come first, so that it is notes that a long report leaves out.
 	left := 0
-	for _, severity := range []check.Severity{check.Error, check.Warning, check.Note} {
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
 		for _, f := range r.Findings {
 			if f.Severity != severity {
 				continue
@@ -36,7 +36,7 @@ func writeMarkdown(out *bytes.Buffer, r Report) {
 	}
 }
 
-func markdownFinding(f check.Finding) string {
+func markdownFinding(f finding.Finding) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n#### %s: %s\n\n", label(f), escapeMarkdown(f.Message))
 	var facts []string

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // Report is the outcome of one command.
@@ -22,11 +22,11 @@ type Report struct {
 	Checked int
 	Noun    string
 	// Findings are printed in this order.
-	Findings []check.Finding
+	Findings []finding.Finding
 	// Names is printed in JSON if it is not nil.
 	Names []Name
 	// Rules describes the rules that ran, for SARIF.
-	Rules []check.Rule
+	Rules []finding.Rule
 	// Failures are the errors that kept the command from doing its whole job. They go to standard error;
 	// here they keep a report that is read by itself from looking like a pass.
 	Failures []string

@@ -15,7 +15,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/xeipuuv/gojsonschema"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 var update = flag.Bool("update", false, "rewrite the files in testdata")
@@ -25,16 +25,16 @@ const hostile = "100% `x` <b>@team</b> [a](b) {0} #1 \x1b[2J\n::error::injected"
 // sample has every part that a finding can have, and text that means something in each format.
 var sample = Report{
 	Checked: 2, Noun: "CRD",
-	Rules: []check.Rule{{ID: "quiet", Severity: check.Note, Summary: "Not found.", Doc: "One.\n\nTwo."}, {ID: "first", Severity: check.Error, Summary: "Found.", Doc: "Doc."}},
-	Findings: []check.Finding{
+	Rules: []finding.Rule{{ID: "quiet", Severity: finding.Note, Summary: "Not found.", Doc: "One.\n\nTwo."}, {ID: "first", Severity: finding.Error, Summary: "Found.", Doc: "Doc."}},
+	Findings: []finding.Finding{
 		{
-			Rule: "first", Severity: check.Error, Message: "it breaks", Help: "Do this:\n  key: value\nThen that.", Fingerprint: "f1",
-			Position: check.Position{File: "dir/a b,c.yaml", Line: 2, Column: 8}, CRD: "as.example.com", Version: "v1", Path: ".spec.é",
-			Related: []check.Place{{Message: "the other side", Position: check.Position{File: "b.yaml", Line: 1}}, {CRD: "bs.example.com", Path: ".x"}},
-			Verdict: check.Breaking, StoredObjects: check.Stranded, Witness: map[string]any{"spec": map[string]any{"text": "```"}}, OldWitness: map[string]any{"spec": 1},
+			Rule: "first", Severity: finding.Error, Message: "it breaks", Help: "Do this:\n  key: value\nThen that.", Fingerprint: "f1",
+			Position: finding.Position{File: "dir/a b,c.yaml", Line: 2, Column: 8}, CRD: "as.example.com", Version: "v1", Path: ".spec.é",
+			Related: []finding.Place{{Message: "the other side", Position: finding.Position{File: "b.yaml", Line: 1}}, {CRD: "bs.example.com", Path: ".x"}},
+			Verdict: finding.Breaking, StoredObjects: finding.Stranded, Witness: map[string]any{"spec": map[string]any{"text": "```"}}, OldWitness: map[string]any{"spec": 1},
 		},
-		{Rule: "second", Severity: check.Warning, Message: hostile, Fingerprint: "f2", Position: check.Position{File: "<stdin>", Line: 9, Column: 1}},
-		{Rule: "third", Severity: check.Note, Message: "nowhere", Fingerprint: "f3"},
+		{Rule: "second", Severity: finding.Warning, Message: hostile, Fingerprint: "f2", Position: finding.Position{File: "<stdin>", Line: 9, Column: 1}},
+		{Rule: "third", Severity: finding.Note, Message: "nowhere", Fingerprint: "f3"},
 	},
 	Names:    []Name{{"Cache", "{.metadata.name}-x", "Service", "a.go", 3}},
 	Failures: []string{"c.yaml: unreadable"},
@@ -130,7 +130,7 @@ func TestColor(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	notes := slices.Repeat([]check.Finding{{Rule: "r", Severity: check.Note, Message: strings.Repeat("x", 1000)}}, 100)
+	notes := slices.Repeat([]finding.Finding{{Rule: "r", Severity: finding.Note, Message: strings.Repeat("x", 1000)}}, 100)
 	got := printed(t, Report{Findings: append(notes, sample.Findings[0])}, Options{Format: Markdown})
 	if len(got) > 65536 || !strings.Contains(got, "it breaks") || !strings.Contains(got, "more findings not shown") {
 		t.Errorf("%d bytes, ending %q", len(got), got[len(got)-100:])

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 const (
@@ -43,7 +43,7 @@ type (
 		Help             sarifText `json:"help,omitzero"`
 		HelpURI          string    `json:"helpUri"`
 		Configuration    struct {
-			Level check.Severity `json:"level"`
+			Level finding.Severity `json:"level"`
 		} `json:"defaultConfiguration"`
 	}
 	sarifInvocation struct {
@@ -51,8 +51,8 @@ type (
 		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
 	}
 	sarifNotification struct {
-		Level   check.Severity `json:"level"`
-		Message sarifText      `json:"message"`
+		Level   finding.Severity `json:"level"`
+		Message sarifText        `json:"message"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -60,7 +60,7 @@ type (
 	sarifResult struct {
 		RuleID       string            `json:"ruleId"`
 		RuleIndex    int               `json:"ruleIndex"`
-		Level        check.Severity    `json:"level"`
+		Level        finding.Severity  `json:"level"`
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations,omitempty"`
 		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
@@ -68,13 +68,13 @@ type (
 		Properties   sarifProperties   `json:"properties,omitzero"`
 	}
 	sarifProperties struct {
-		CRD           string         `json:"crd,omitempty"`
-		Version       string         `json:"version,omitempty"`
-		Path          string         `json:"path,omitempty"`
-		Verdict       check.Verdict  `json:"verdict,omitempty"`
-		StoredObjects check.Fate     `json:"storedObjects,omitempty"`
-		Witness       map[string]any `json:"witness,omitempty"`
-		OldWitness    map[string]any `json:"oldWitness,omitempty"`
+		CRD           string          `json:"crd,omitempty"`
+		Version       string          `json:"version,omitempty"`
+		Path          string          `json:"path,omitempty"`
+		Verdict       finding.Verdict `json:"verdict,omitempty"`
+		StoredObjects finding.Fate    `json:"storedObjects,omitempty"`
+		Witness       map[string]any  `json:"witness,omitempty"`
+		OldWitness    map[string]any  `json:"oldWitness,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -103,7 +103,7 @@ func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver := sarifDriver{Name: "namesake", Version: opts.ToolVersion, InformationURI: homePage, Rules: []sarifRule{}}
 	indexes := map[string]int{}
-	indexOf := func(rule check.Rule) int {
+	indexOf := func(rule finding.Rule) int {
 		if _, ok := indexes[rule.ID]; !ok {
 			indexes[rule.ID] = len(driver.Rules)
 			driver.Rules = append(driver.Rules, describeRule(rule))
@@ -115,7 +115,7 @@ func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 	}
 	for _, f := range r.Findings {
 		result := sarifResult{
-			RuleID: f.Rule, RuleIndex: indexOf(check.Rule{ID: f.Rule, Severity: f.Severity}), Level: f.Severity,
+			RuleID: f.Rule, RuleIndex: indexOf(finding.Rule{ID: f.Rule, Severity: f.Severity}), Level: f.Severity,
 			Message:      sarifText{escapeSARIF(plainBody(f))},
 			Fingerprints: map[string]string{"namesake/v1": f.Fingerprint},
 			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.StoredObjects, f.Witness, f.OldWitness},
@@ -132,13 +132,13 @@ func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 	}
 	invocation := sarifInvocation{Successful: len(r.Failures) == 0}
 	for _, failure := range r.Failures {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{check.Error, sarifText{escapeSARIF(failure)}})
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{finding.Error, sarifText{escapeSARIF(failure)}})
 	}
 	run.Tool.Driver, run.Invocations = driver, []sarifInvocation{invocation}
 	return newEncoder(out).Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
 
-func describeRule(rule check.Rule) sarifRule {
+func describeRule(rule finding.Rule) sarifRule {
 	firstParagraph, _, _ := strings.Cut(rule.Doc, "\n\n")
 	described := sarifRule{
 		ID: rule.ID, HelpURI: homePage + "/blob/main/docs/rules.md#" + rule.ID,
@@ -149,7 +149,7 @@ func describeRule(rule check.Rule) sarifRule {
 	return described
 }
 
-func locate(pos check.Position, opts Options) (location sarifLocation) {
+func locate(pos finding.Position, opts Options) (location sarifLocation) {
 	if pos.File == "" {
 		return location
 	}

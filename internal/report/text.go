@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // SGR parameters.
@@ -14,7 +14,7 @@ const (
 	faint = "2"
 )
 
-var severityColors = map[check.Severity]string{check.Error: "1;31", check.Warning: "1;33", check.Note: "1;36"}
+var severityColors = map[finding.Severity]string{finding.Error: "1;31", finding.Warning: "1;33", finding.Note: "1;36"}
 
 func writeText(out *bytes.Buffer, r Report, opts Options) {
 	paint := func(style, text string) string {
@@ -50,7 +50,7 @@ func writeText(out *bytes.Buffer, r Report, opts Options) {
 		for _, e := range exhibits(f) {
 			fmt.Fprintf(out, "   %s:\n%s\n", e.title, indent(printableLines(e.yaml), "     "))
 		}
-		if f.Verdict == check.Breaking || f.Verdict == check.Unproven {
+		if f.Verdict == finding.Breaking || f.Verdict == finding.Unproven {
 			fmt.Fprintf(out, "   %s\n", paint(faint, "fingerprint: "+f.Fingerprint))
 		}
 	}

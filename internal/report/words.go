@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/namesake/namesake/internal/check"
+	"github.com/namesake/namesake/internal/finding"
 )
 
 // maxPlaces bounds the related places that formats for people list. JSON and SARIF have all of them.
@@ -16,12 +16,12 @@ const maxPlaces = 8
 
 // summary is the closing line: "Checked 3 CRDs: 1 error, 2 warnings."
 func (r Report) summary() string {
-	counts := map[check.Severity]int{}
+	counts := map[finding.Severity]int{}
 	for _, f := range r.Findings {
 		counts[f.Severity]++
 	}
 	var parts []string
-	for _, severity := range []check.Severity{check.Error, check.Warning, check.Note} {
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
 		if counts[severity] > 0 {
 			parts = append(parts, count(counts[severity], string(severity)))
 		}
@@ -47,7 +47,7 @@ func count(n int, noun string) string {
 }
 
 // label is the severity, with the verdict where there is one: "error (breaking)".
-func label(f check.Finding) string {
+func label(f finding.Finding) string {
 	if f.Verdict == "" {
 		return string(f.Severity)
 	}
@@ -55,14 +55,14 @@ func label(f check.Finding) string {
 }
 
 // placeText says what a related place is, without its position.
-func placeText(p check.Place) string {
+func placeText(p finding.Place) string {
 	if p.Message != "" {
 		return p.Message
 	}
 	return strings.Join(strings.Fields("also in "+p.CRD+" "+p.Version+" "+p.Path), " ")
 }
 
-func placeLines(f check.Finding) []string {
+func placeLines(f finding.Finding) []string {
 	var lines []string
 	for i, p := range f.Related {
 		switch {
@@ -80,7 +80,7 @@ func placeLines(f check.Finding) []string {
 // exhibit is a witness as YAML, under a title.
 type exhibit struct{ title, yaml string }
 
-func exhibits(f check.Finding) []exhibit {
+func exhibits(f finding.Finding) []exhibit {
 	switch {
 	case f.Witness == nil:
 		return nil
@@ -99,7 +99,7 @@ func toYAML(object map[string]any) string {
 }
 
 // plainBody is all of a finding but its position, for formats that take one block of text.
-func plainBody(f check.Finding) string {
+func plainBody(f finding.Finding) string {
 	lines := []string{f.Message}
 	if f.Help != "" {
 		lines = append(lines, f.Help)

@@ -1,0 +1,92 @@
+// Package diff judges the changes between two sets of CRDs by what they accept, not by their text.
+//
+// A change is safe only with an argument, and breaking only with a witness that the server's code has
+// confirmed or with a reason that no object could show. Anything else is unproven.
+//
+// The work has three steps. Each pair of CRDs is walked for changes (resource.go, schema.go), and package
+// encode proves those safe that it can. The rest are grouped by cause (findings.go). Each cause then gets
+// one witness (witness.go). The package must not know about git, flags or output formats.
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
+)
+
+// Rules lists the rules of this package.
+var Rules = []finding.Rule{
+	CRDRemoved, VersionRemoved, StorageChanged, ScopeChanged, NamesChanged, SubresourceChanged, SelectableFieldRemoved, UpgradeRefused,
+	FieldRemoved, TypeChanged, RequiredChanged, ConstraintChanged, ValidationRuleChanged, DefaultChanged, MergeChanged, CompatibleChange,
+}
+
+// Options tune a comparison.
+type Options struct {
+	// Server is the version whose refusals of the upgrade, and of stored objects, count. The zero value is the newest.
+	Server kube.Version
+	// All asks for the safe changes too.
+	All bool
+}
+
+// Compare returns a finding for each cause of change between two sets, and the number of CRDs in either.
+// Breaking and unproven findings are errors, and safe ones are notes.
+func Compare(old, next Set, opts Options) (findings []finding.Finding, compared int, err error) {
+	if opts.Server == 0 {
+		opts.Server = kube.Newest
+	}
+	names, added := slices.Sorted(maps.Keys(old)), Set{}
+	for _, name := range slices.Sorted(maps.Keys(next)) {
+		if old[name] == nil {
+			names, added[name] = append(names, name), next[name]
+		}
+	}
+	changes := make([][]*change, len(names))
+	err = inParallel(len(names), func(i int) error {
+		p, err := newPair(old[names[i]], next[names[i]])
+		if p == nil {
+			return err
+		}
+		p.server = opts.Server
+		changes[i] = p.compare(added)
+		if !opts.All {
+			changes[i] = slices.DeleteFunc(changes[i], func(c *change) bool { return c.verdict == finding.Safe })
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	causes := groupByCause(slices.Concat(slices.Concat(changes...), nameConflicts(old, next)))
+	findings = make([]finding.Finding, len(causes))
+	err = inParallel(len(causes), func(i int) error {
+		findings[i] = causes[i].finding()
+		return nil
+	})
+	finding.Sort(findings)
+	return findings, len(names), err
+}
+
+// inParallel returns the error with the lowest index, so that it is the same on every run.
+func inParallel(n int, work func(i int) error) error {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, n)
+	for i := range n {
+		workers.Go(func() error { errs[i] = work(i); return nil })
+	}
+	_ = workers.Wait() // The errors are in errs.
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func versionPath(i int) string { return fmt.Sprintf(".spec.versions[%d]", i) }

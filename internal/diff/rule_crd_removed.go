@@ -1,0 +1,37 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/namesake/namesake/internal/finding"
+)
+
+// CRDRemoved is the rule of a CRD that the new set lacks.
+var CRDRemoved = finding.Rule{
+	ID: "crd-removed", Severity: finding.Error,
+	Summary: "A CRD is removed or renamed.",
+	Doc: "A new cluster no longer serves the kind. Where the upgrade deletes the CRD, all of its objects go with it. " +
+		"A CRD with another plural or group is another CRD, and starts empty.\n\n" +
+		"Keep the CRD until its objects are migrated. If its file has only moved, name the new place too.",
+}
+
+// removed looks among the CRDs that are added for one that takes the place of this one.
+func (p *pair) removed(added Set) {
+	old := p.old.Def
+	what := "is removed"
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		plural, group, _ := strings.Cut(name, ".")
+		if plural != old.Spec.Names.Plural && group != old.Spec.Group {
+			continue
+		}
+		if names, err := namesOf(added[name]); err == nil && names.Spec.Names.Kind == old.Spec.Names.Kind {
+			what = "is renamed to " + name + ", which is another CRD"
+			break
+		}
+	}
+	c := p.add(CRDRemoved, finding.Breaking, ".metadata.name", "", "removed", what,
+		"On a new cluster, requests for it get 404. Stored objects are stranded: no other CRD takes them over, and deleting this one deletes them.")
+	c.subject, c.fate = old.Name, finding.Stranded
+}

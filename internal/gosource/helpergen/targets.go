@@ -1,0 +1,91 @@
+package helpergen
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/target"
+)
+
+// minorOf returns the version whose targets a declaration must suit. For fit=hash that is 1.30 for
+// ever: a name that a later version lets pass unrepaired would be another name.
+func minorOf(d names.Declaration, kubeMinor int) int {
+	if d.Fit == names.FitHash {
+		return 30
+	}
+	return kubeMinor
+}
+
+// targetVariables declares each target that the file uses once.
+type targetVariables struct {
+	byLiteral map[string]string
+	source    bytes.Buffer
+}
+
+// targetsOf returns all that a name must suit. Another kind becomes one target for each of its patterns.
+func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
+	minor := minorOf(d, f.options.KubeMinor)
+	var all []target.Target
+	for _, name := range d.As {
+		if t, ok := target.Lookup(name, minor); ok {
+			all = append(all, t)
+			continue
+		}
+		limits, ok := f.options.NameLimits[KindAt{name, minor}]
+		if !ok {
+			return nil, problemf("Add its package to paths=, so that "+d.Func+" can check its limits.", "the kind %s is not in this run", name)
+		}
+		t, _ := target.Lookup("Subdomain", minor)
+		if t.Name = name; limits.Max > 0 {
+			t.Max = min(t.Max, limits.Max)
+		}
+		all = append(all, t)
+		for _, pattern := range limits.Patterns {
+			t.Syntax = &target.Syntax{Pattern: pattern, Description: "a match of " + pattern}
+			all = append(all, t)
+		}
+	}
+	return all, nil
+}
+
+// targetExpression returns Go for the target, with limit as its length limit unless that is 0.
+func (f *file) targetExpression(t target.Target, limit int) string {
+	pattern := strconv.Quote(t.Syntax.Pattern)
+	if strconv.CanBackquote(t.Syntax.Pattern) {
+		pattern = "`" + t.Syntax.Pattern + "`"
+	}
+	literal := fmt.Sprintf("namesakeTarget{\nname: %q,\n", t.Name)
+	if t.Max > 0 {
+		literal += fmt.Sprintf("max: %d,\n", t.Max)
+	}
+	if t.Empty {
+		literal += "empty: true,\n"
+	}
+	if t.Syntax.Qualified {
+		literal += "qualified: true,\n"
+	}
+	literal += fmt.Sprintf("pattern: %s.MustCompile(%s),\nmust: %q,\n}", f.imports.std("regexp"), pattern, t.Syntax.Description)
+
+	v := &f.targets
+	name := v.byLiteral[literal]
+	if name == "" {
+		kind, _, _ := strings.Cut(t.Name, ".")
+		name = f.scope.claim(identifier(supportPrefix+" as "+kind, ""))
+		if v.byLiteral == nil {
+			v.byLiteral = map[string]string{}
+		}
+		v.byLiteral[literal] = name
+		v.source.WriteByte('\n')
+		if t.Why != "" {
+			fmt.Fprintf(&v.source, "// %s allows %d characters, because %s.\n", name, t.Max, t.Why)
+		}
+		fmt.Fprintf(&v.source, "var %s = %s\n", name, literal)
+	}
+	if limit == 0 || limit == t.Max {
+		return name
+	}
+	return fmt.Sprintf("%s.upTo(%d)", name, limit)
+}

@@ -1,0 +1,80 @@
+package collision
+
+import (
+	"strings"
+
+	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/names/template"
+)
+
+// pair is two resources whose children have one name.
+type pair struct {
+	name   string
+	shapes [2]shape
+	values [2]values
+}
+
+// nameChoices are tried in turn for the resources of an example: one that reads well, and then any.
+var nameChoices = []string{`^demo`, `demo`, ``}
+
+// findPair searches for two different resources. It gives up where an automaton grows too large.
+func findPair(a, b shape) (pair, bool) {
+	for _, choice := range nameChoices {
+		names := automata.MustCompile(choice)
+		p, ok := meet([2]shape{a, b}, [2]*automata.DFA{names, names})
+		if !ok {
+			continue
+		}
+		first, named := p.values[0][nameKey]
+		if a.child.parent != b.child.parent || !named || first != p.values[1][nameKey] {
+			return p, true
+		}
+		// That is one resource against itself. Hold either side to its name, and keep the other from it.
+		same, err := automata.Words(first)
+		if err != nil {
+			break
+		}
+		for _, sides := range [][2]*automata.DFA{{same, same.Complement()}, {same.Complement(), same}} {
+			if p, ok := meet([2]shape{a, b}, sides); ok {
+				return p, true
+			}
+		}
+	}
+	return pair{}, false
+}
+
+// meet tries the shortest name that both shapes have while the resources' own names stay within names.
+func meet(shapes [2]shape, names [2]*automata.DFA) (pair, bool) {
+	p := pair{shapes: shapes}
+	common := automata.All
+	for i := range shapes {
+		var language *automata.DFA
+		var err error
+		if p.shapes[i], err = shapes[i].named(names[i]); err == nil {
+			language, err = p.shapes[i].language()
+		}
+		if err == nil {
+			common, err = common.Intersect(language)
+		}
+		if err != nil {
+			return p, false
+		}
+	}
+	var ok bool
+	p.name, ok = common.Shortest()
+	for i := 0; ok && i < len(shapes); i++ {
+		p.values[i], ok = p.shapes[i].explain(p.name)
+	}
+	return p, ok
+}
+
+// mayMeet rules out most pairs by their first and last text, before any automaton is built.
+func mayMeet(a, b template.Template) bool {
+	text := func(part template.Part) string {
+		literal, _ := part.(template.Literal)
+		return literal.Text
+	}
+	startA, startB, endA, endB := text(a[0]), text(b[0]), text(a[len(a)-1]), text(b[len(b)-1])
+	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) &&
+		(strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+}

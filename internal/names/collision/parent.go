@@ -1,0 +1,93 @@
+package collision
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/names/template"
+)
+
+type schema = apiextensionsv1.JSONSchemaProps
+
+// parent is a kind that has children, at one version: the others describe the same resources.
+type parent struct {
+	crd     *apiextensionsv1.CustomResourceDefinition
+	version string
+	root    *schema
+	// names judges metadata.name alone. It is nil if the rules do not compile, which is for others to report.
+	names func() *kube.Admitter
+}
+
+// parentOf takes the storage version, or if that names no child, the first that does. It returns nil if none does.
+func parentOf(in solve.Input) *parent {
+	var p *parent
+	for _, v := range in.CRD.Spec.Versions {
+		declares := slices.ContainsFunc(in.Versions[v.Name].Declarations, func(d names.Declaration) bool { return !d.Value })
+		if declares && v.Schema != nil && v.Schema.OpenAPIV3Schema != nil && (p == nil || v.Storage) {
+			p = &parent{crd: in.CRD, version: v.Name, root: v.Schema.OpenAPIV3Schema}
+		}
+	}
+	if p != nil {
+		p.names = sync.OnceValue(p.compileNameRules)
+	}
+	return p
+}
+
+func (p *parent) kind() string { return p.crd.Spec.Names.Kind }
+
+// admits reports whether the CRD's own rules allow a name, so that a rule against the collision ends the warning.
+func (p *parent) admits(name string) bool {
+	admitter := p.names()
+	return admitter == nil || admitter.Create(map[string]any{
+		"apiVersion": p.crd.Spec.Group + "/" + p.version, "kind": p.kind(), "metadata": map[string]any{"name": name},
+	}).Accepted()
+}
+
+func (p *parent) compileNameRules() *kube.Admitter {
+	root := schema{Type: "object"}
+	if metadata, ok := p.root.Properties["metadata"]; ok {
+		root.Properties = map[string]schema{"metadata": metadata}
+	}
+	for _, rule := range p.root.XValidations {
+		alone := strings.Contains(rule.Rule, "self.metadata.name")
+		for property := range p.root.Properties {
+			alone = alone && (property == "metadata" || !strings.Contains(rule.Rule, "elf."+property))
+		}
+		if alone {
+			root.XValidations = append(root.XValidations, apiextensionsv1.ValidationRule{Rule: rule.Rule, OptionalOldSelf: rule.OptionalOldSelf})
+		}
+	}
+	reduced := *p.crd
+	reduced.Spec.Versions = []apiextensionsv1.CustomResourceDefinitionVersion{{
+		Name: p.version, Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root},
+	}}
+	admitter, err := kube.NewAdmitter(&reduced, p.version)
+	if err != nil {
+		return nil
+	}
+	return admitter
+}
+
+// at returns the schema of the value at a path. That of a key, or of a field that is not declared, is empty.
+func (p *parent) at(path template.Path) *schema {
+	node := p.root
+	for _, step := range path {
+		switch {
+		case step.Kind == template.Property:
+			node = new(node.Properties[step.Name])
+		case step.Kind == template.Each && node.Items != nil && node.Items.Schema != nil:
+			node = node.Items.Schema
+		case step.Kind == template.Each && node.AdditionalProperties != nil && node.AdditionalProperties.Schema != nil:
+			node = node.AdditionalProperties.Schema
+		default:
+			return &schema{}
+		}
+	}
+	return node
+}

@@ -1,0 +1,64 @@
+package collision
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names/template"
+)
+
+// NameLacksNamespace is the rule for a cluster-scoped child that resources of different namespaces would share.
+var NameLacksNamespace = finding.Rule{
+	ID:       "name-lacks-namespace",
+	Severity: finding.Warning,
+	Summary:  "A namespaced resource has a cluster-scoped child whose name leaves the namespace out.",
+	Doc: "Two resources with one name in different namespaces then share the child. Where that is a ClusterRoleBinding, " +
+		"whoever can create the resource in one namespace can take the binding from another.\n\n" +
+		"Put {.metadata.namespace} or {.metadata.uid} in the template. If the child is meant to be shared, accept the finding.",
+}
+
+func lackingNamespace(children []*child) []finding.Finding {
+	lacking := slices.DeleteFunc(slices.Clone(children), func(c *child) bool {
+		return !c.clusterScoped || c.parent.crd.Spec.Scope != apiextensionsv1.NamespaceScoped || c.has(distinctive) || c.has(isNamespace)
+	})
+	var findings []finding.Finding
+	for _, siblings := range byParent(lacking) {
+		first := siblings[0]
+		help := []string{fmt.Sprintf("A %s is cluster-scoped, and %s leaves the namespace out.", first.kind, first.Template.Short())}
+		var causes, others []string
+		for i, c := range siblings {
+			if causes = append(causes, c.String()); i > 0 {
+				others = append(others, c.kind+" "+c.Template.Short())
+			}
+		}
+		if len(others) > 0 {
+			help = append(help, "Likewise: "+strings.Join(others, ", ")+".")
+		}
+		help = append(help, "Put {.metadata.namespace} in the template, or accept this finding if the child is meant to be shared.")
+		findings = append(findings, first.finding(NameLacksNamespace, twins(first), help, causes))
+	}
+	return findings
+}
+
+func isNamespace(part template.Part) bool {
+	param, ok := part.(template.Param)
+	return isMetadata(part, "namespace") || ok && (param.Like == "Namespace" || strings.Contains(strings.ToLower(param.Name), "namespace"))
+}
+
+// twins describes one resource in two namespaces.
+func twins(c *child) string {
+	if s, ok := shapeOf(c); ok {
+		for _, choice := range nameChoices {
+			names := automata.MustCompile(choice)
+			if p, ok := meet([2]shape{s, s}, [2]*automata.DFA{names, names}); ok {
+				return fmt.Sprintf(`%s in the namespace "a" and its twin in "b" both get the %s %q`, s.describe(p.values[0]), c.kind, p.name)
+			}
+		}
+	}
+	return fmt.Sprintf("a %s and its twin in another namespace get the same %s", c.parent.kind(), c.kind)
+}

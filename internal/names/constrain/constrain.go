@@ -1,0 +1,113 @@
+// Package constrain is the way from declarations to a changed CRD document. The generator and patch
+// both take it, which is why they write the same bytes.
+//
+// It knows the solver and the ledger. It must not know files, or the layout of YAML.
+package constrain
+
+import (
+	"encoding/json"
+	"fmt"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names/ledger"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/yaml/yamltext"
+)
+
+// Options returns the solver's options for what the user gave. An empty version is the oldest possible.
+func Options(kubeVersion string, nameSchema bool) (solve.Options, error) {
+	oldest := kube.Baseline
+	if kubeVersion != "" {
+		var err error
+		if oldest, err = kube.ParseVersion(kubeVersion); err != nil {
+			return solve.Options{}, err
+		}
+	}
+	if oldest < kube.Baseline {
+		return solve.Options{}, fmt.Errorf("name constraints need Kubernetes %s or later, not %s", kube.Baseline, oldest)
+	}
+	return solve.Options{KubeMinor: int(oldest), NameSchema: nameSchema}, nil
+}
+
+// KindOf returns the key by which a CRD finds its declarations.
+func KindOf(def *apiextensionsv1.CustomResourceDefinition) schema.GroupKind {
+	return schema.GroupKind{Group: def.Spec.Group, Kind: def.Spec.Names.Kind}
+}
+
+// FromGo arranges Go types' declarations by kind and version.
+func FromGo(kinds []gomarkers.Kind) map[schema.GroupKind]map[string]solve.Version {
+	declared := map[schema.GroupKind]map[string]solve.Version{}
+	for _, k := range kinds {
+		if k.Omitted {
+			continue
+		}
+		key := schema.GroupKind{Group: k.Group, Kind: k.Name}
+		if declared[key] == nil {
+			declared[key] = map[string]solve.Version{}
+		}
+		declared[key][k.Version] = solve.Version{Declarations: k.Declarations, Skip: k.Skip, Position: k.Position}
+	}
+	return declared
+}
+
+// Inputs pairs CRDs with the declarations of their Go types.
+func Inputs(defs []*apiextensionsv1.CustomResourceDefinition, kinds []gomarkers.Kind) []solve.Input {
+	declared := FromGo(kinds)
+	inputs := make([]solve.Input, len(defs))
+	for i, def := range defs {
+		inputs[i] = solve.Input{CRD: def, Versions: declared[KindOf(def)]}
+	}
+	return inputs
+}
+
+// Document returns a CRD as decoded JSON.
+func Document(def *apiextensionsv1.CustomResourceDefinition) (ledger.Object, error) {
+	data, err := json.Marshal(def)
+	if err != nil {
+		return nil, err
+	}
+	return yamltext.Decode(data)
+}
+
+// Apply makes in document, which holds before, the solver's changes, and records them in its ledger.
+// A description does not grow past maxDescLen, unless that is nil or negative.
+func Apply(document ledger.Object, before, after *apiextensionsv1.CustomResourceDefinition, maxDescLen *int) error {
+	old, err := Document(before)
+	if err != nil {
+		return err
+	}
+	amended, err := Document(after)
+	if err != nil {
+		return err
+	}
+	if maxDescLen != nil && *maxDescLen >= 0 {
+		limitDescriptions(old, amended, *maxDescLen)
+	}
+	ledger.Record(document, old, amended)
+	return nil
+}
+
+// limitDescriptions drops our sentence whole where it does not fit: half of it would mislead.
+func limitDescriptions(before, after any, limit int) {
+	switch after := after.(type) {
+	case []any:
+		old, _ := before.([]any)
+		for i := range min(len(old), len(after)) {
+			limitDescriptions(old[i], after[i], limit)
+		}
+	case ledger.Object:
+		old, _ := before.(ledger.Object)
+		if text, ok := after["description"].(string); ok && len(text) > limit {
+			if after["description"] = old["description"]; old["description"] == nil {
+				delete(after, "description")
+			}
+		}
+		for key, value := range after {
+			limitDescriptions(old[key], value, limit)
+		}
+	}
+}

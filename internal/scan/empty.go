@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/target"
+	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/scan/derive"
+)
+
+// EmptyNamePart is the rule for a part that the code may find empty.
+var EmptyNamePart = finding.Rule{
+	ID: "empty-name-part", Severity: finding.Warning,
+	Summary: "A part of a derived name can be empty.",
+	Doc: "An optional field without a default, or a status field, reads as the empty string while it is not set. " +
+		"The name then ends in a dash and is refused, or changes later and leaves the first child behind.\n\n" +
+		"Give a spec field a default, or require it. Have the code wait until a status field is set.",
+}
+
+// openFields returns the fields of a template that a resource may leave out, and that have no fallback.
+func (v *version) openFields(t template.Template) []template.Path {
+	var open []template.Path
+	for _, part := range t {
+		switch p := part.(type) {
+		case template.Field:
+			if canBeUnset(v.schema, p.Path) && !slices.ContainsFunc(open, func(q template.Path) bool { return slices.Equal(q, p.Path) }) {
+				open = append(open, p.Path)
+			}
+		case template.Or:
+			open = append(open, v.openFields(p.Fallback)...)
+		case template.Filtered:
+			open = append(open, v.openFields(p.Inner)...)
+		}
+	}
+	return open
+}
+
+// canBeUnset reports whether the string at path can be absent while its parent is there.
+func canBeUnset(root *apiextensionsv1.JSONSchemaProps, path template.Path) bool {
+	schema, optional := lookup(root, path)
+	// An absent integer reads as 0. A status is absent as a whole at first, whatever it requires.
+	return (schema == nil || schema.Type != "integer") && (optional && path[0].Name != "metadata" || path[0].Name == "status")
+}
+
+// lookup returns the schema at path, or nil, and whether it is a field that is neither required nor defaulted.
+func lookup(schema *apiextensionsv1.JSONSchemaProps, path template.Path) (_ *apiextensionsv1.JSONSchemaProps, optional bool) {
+	for _, step := range path {
+		if schema == nil {
+			break
+		}
+		switch child, ok := schema.Properties[step.Name]; {
+		case ok:
+			schema, optional = &child, !slices.Contains(schema.Required, step.Name) && child.Default == nil
+		case step.Kind == template.Each && schema.Items != nil:
+			schema, optional = schema.Items.Schema, false
+		case step.Kind == template.Each && schema.AdditionalProperties != nil:
+			schema, optional = schema.AdditionalProperties.Schema, false
+		default:
+			schema, optional = nil, false
+		}
+	}
+	return schema, optional
+}
+
+// allowsEmpty reports whether the name is just one field, for a target that may be empty.
+func allowsEmpty(t template.Template, as string) bool {
+	row, _ := target.Lookup(as, 0)
+	return len(t) == 1 && row.Empty
+}
+
+func (v *version) checkEmptyParts() []finding.Finding {
+	var findings []finding.Finding
+	seen := map[[2]string]bool{}
+	for _, n := range v.names {
+		for _, path := range v.openFields(n.Template) {
+			id := [2]string{n.Template.String(), path.String()}
+			if seen[id] || slices.Contains(n.Checked, path.String()) || allowsEmpty(n.Template, n.Target) || v.demands(n, path) {
+				continue
+			}
+			seen[id] = true
+			help := "It is optional and has no default. Give it a default, require it, or have the code check it."
+			if path.Unseen() {
+				help = "Status is empty until a controller writes it. Have the code wait until the field is set."
+			}
+			f := EmptyNamePart.At(n.Position, fmt.Sprintf("%s can be empty in the %s %s", path.Dotless(), nounFor(n.Target), n.Template), help)
+			f.Path = path.String()
+			findings = append(findings, v.about(f, id[:]...))
+		}
+	}
+	return findings
+}
+
+// demands reports whether a marker already has admission refuse the name with that field left out.
+func (v *version) demands(n derive.Name, path template.Path) bool {
+	return !path.Unseen() && declares(slices.DeleteFunc(slices.Clone(v.declared), func(d names.Declaration) bool {
+		return d.When != "" || d.Value || d.Enforce == names.EnforceNone
+	}), n.Template, n.Target)
+}

@@ -1,0 +1,118 @@
+package scan
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/target"
+	"github.com/namesake/namesake/internal/names/template"
+)
+
+// A person and scan can write one name in different ways: {param shard max=3} or {ordinal 100}, {oneof a b} or two
+// templates. A shape is one way that a template can turn out, with such differences gone.
+type shape string
+
+// The marks in a shape. Neither a Go string in a name nor a path holds them in practice.
+const (
+	varying  = "\x00"
+	fieldEnd = "\x01"
+)
+
+// maxShapes bounds the product of a template's alternatives.
+const maxShapes = 256
+
+func shapesOf(t template.Template) []shape {
+	all := []shape{""}
+	for _, part := range t {
+		var longer []shape
+		for _, next := range shapesOfPart(part) {
+			for _, start := range all {
+				longer = append(longer, start+next)
+			}
+		}
+		all = longer[:min(len(longer), maxShapes)]
+	}
+	return all
+}
+
+func shapesOfPart(part template.Part) []shape {
+	switch p := part.(type) {
+	case template.Literal:
+		return []shape{shape(p.Text)}
+	case template.Field:
+		if p.Path.Unseen() {
+			break
+		}
+		return []shape{shape(fieldEnd + p.Path.String() + fieldEnd)}
+	case template.Or:
+		return append(shapesOfPart(p.Field), shapesOf(p.Fallback)...)
+	case template.OneOf:
+		var words []shape
+		for _, word := range p.Words {
+			words = append(words, shape(word))
+		}
+		return words
+	case template.Filtered:
+		// Only a cut is kept. The other filters can stand on a part or on the whole, to the same effect.
+		inner := shapesOf(p.Inner)
+		for _, f := range p.Filters {
+			for i := range inner {
+				if f.Kind == template.Cut && inner[i] != varying {
+					inner[i] += shape(fieldEnd + strconv.Itoa(f.Length) + fieldEnd)
+				}
+			}
+		}
+		return inner
+	}
+	return []shape{varying}
+}
+
+// admits reports whether s, of a marker, is the shape of the code's name, or more general than it.
+func (s shape) admits(name shape) bool {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(string(s)), varying, "[^"+fieldEnd+"]+")
+	matched, err := regexp.MatchString("^"+pattern+"$", string(name))
+	return err == nil && matched
+}
+
+// overlaps reports whether a marker's template describes any form of the name.
+func overlaps(marker, name template.Template) bool {
+	names := shapesOf(name)
+	return slices.ContainsFunc(shapesOf(marker), func(s shape) bool {
+		// Where the code has a value that scan could not pin down, the author may know better.
+		return slices.ContainsFunc(names, func(n shape) bool { return s.admits(n) || n.admits(s) })
+	})
+}
+
+// declares reports whether the markers, between them, speak of every form of the name for this target.
+// How they have it enforced is the author's decision.
+func declares(markers []names.Declaration, name template.Template, as string) bool {
+	var declared []shape
+	for _, d := range markers {
+		if slices.ContainsFunc(d.As, func(t string) bool { return standsFor(t, as) }) {
+			declared = append(declared, shapesOf(d.Template)...)
+		}
+	}
+	return !slices.ContainsFunc(shapesOf(name), func(n shape) bool {
+		return !slices.ContainsFunc(declared, func(s shape) bool { return s.admits(n) || n.admits(s) })
+	})
+}
+
+// standsFor reports whether a marker's target is a fair choice for the one that scan found.
+func standsFor(declared, found string) bool {
+	return declared == found || found == "Subdomain" && target.IsKind(declared) || found == "Job" && declared == "IndexedJob"
+}
+
+// fieldsOf returns the paths in a template that admission can constrain, sorted.
+func fieldsOf(t template.Template) []string {
+	var paths []string
+	for part := range t.All() {
+		if f, ok := part.(template.Field); ok && !f.Path.Unseen() {
+			paths = append(paths, f.Path.String())
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

@@ -1,0 +1,35 @@
+package validate
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/namesake/namesake/internal/finding"
+)
+
+// ServerWarning is any other warning that the server sends with its answer.
+var ServerWarning = finding.Rule{
+	ID: "server-warning", Severity: finding.Warning,
+	Summary: "The server would warn about the object, as for a deprecated version.",
+	Doc: "kubectl prints the warning to everyone who applies the object, and fails with --warnings-as-errors. " +
+		"A deprecated version will stop being served. With --old, a CEL rule that fails on an unchanged value is a warning too.\n\n" +
+		"Do what the warning says.",
+}
+
+func reportWarnings(o *object, content map[string]any, warnings []string) {
+	finalizers, _, _ := unstructured.NestedStringSlice(content, "metadata", "finalizers")
+	checkDuplicateFinalizers(o, finalizers)
+	for _, warning := range warnings {
+		if reportFinalizer(o, finalizers, warning) {
+			continue
+		}
+		path, help := ".apiVersion", "The server sends this warning with its answer."
+		if field, _, ok := strings.Cut(warning, ": "); ok && !strings.Contains(field, " ") {
+			if path = "." + field; o.updated && !strings.HasPrefix(field, "metadata.") {
+				help = "The server forgives this because the value is unchanged, and sends a warning. It would refuse a new object."
+			}
+		}
+		o.report(ServerWarning, path, warning, help)
+	}
+}
