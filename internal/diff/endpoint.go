@@ -8,24 +8,26 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 )
 
 // endpoint is one version of one CRD, as a client meets it. It is compiled when it is first needed.
 type endpoint struct {
 	crd     *apiextensionsv1.CustomResourceDefinition
 	version *version
+	server  kube.Version
 	// storage is set if objects are to pass through that version's schema on their way to storage.
 	storage *version
 
 	once           sync.Once
-	served, stored *kube.Admitter
+	served, stored *admission.Admitter
 	err            error
 }
 
 func (e *endpoint) compile() error {
 	e.once.Do(func() {
-		if e.served, e.err = kube.NewAdmitter(e.crd, e.version.Name); e.err == nil && e.storage != nil {
-			e.stored, e.err = kube.NewAdmitter(e.crd, e.storage.Name)
+		if e.served, e.err = admission.New(e.crd, e.version.Name, e.server); e.err == nil && e.storage != nil {
+			e.stored, e.err = admission.New(e.crd, e.storage.Name, e.server)
 		}
 	})
 	return e.err
@@ -35,8 +37,8 @@ func (e *endpoint) statusApart() bool { return subresourcesOf(e.version).Status 
 
 // write creates an object or, given one that is stored, updates that. Unless createOnly is set, it then writes
 // the status as a controller would. The Object of the result is what a client reads back.
-func (e *endpoint) write(stored, object map[string]any, createOnly bool) kube.Admission {
-	var result kube.Admission
+func (e *endpoint) write(stored, object map[string]any, createOnly bool) admission.Result {
+	var result admission.Result
 	if stored == nil {
 		result = e.served.Create(object)
 	} else {
@@ -56,7 +58,7 @@ func (e *endpoint) write(stored, object map[string]any, createOnly bool) kube.Ad
 }
 
 // touch changes only the metadata of a stored object, as the removal of a finalizer does.
-func (e *endpoint) touch(stored map[string]any) kube.Admission {
+func (e *endpoint) touch(stored map[string]any) admission.Result {
 	touched := maps.Clone(stored)
 	metadata := maps.Clone(stored["metadata"].(map[string]any))
 	metadata["labels"], touched["metadata"] = map[string]any{"touched": "true"}, metadata

@@ -11,6 +11,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/prove/canonical"
 )
@@ -66,8 +67,8 @@ func TestRandomChanges(t *testing.T) {
 // contradict returns a create or an update that fares worse under the new CRD, or "".
 func contradict(t *testing.T, g generator, spec schema, old, next string) string {
 	t.Helper()
-	admitter := func(text string) *kube.Admitter {
-		a, err := kube.NewAdmitter(definition(t, text), "v1")
+	admitter := func(text string) *admission.Admitter {
+		a, err := admission.New(definition(t, text), "v1", kube.Newest)
 		if err != nil {
 			t.Fatal(err)
 		}

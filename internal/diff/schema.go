@@ -29,7 +29,7 @@ func (p *pair) shapeOf(v *version) *canonical.Node {
 
 // newVersions returns nil if the two cannot be compared.
 func (p *pair) newVersions(old, next *version, index int) *versions {
-	v := &versions{pair: p, index: index, old: &endpoint{crd: p.old.Def, version: old}, next: &endpoint{crd: p.next.Def, version: next}}
+	v := &versions{pair: p, index: index, old: &endpoint{crd: p.old.Def, version: old, server: p.server}, next: &endpoint{crd: p.next.Def, version: next, server: p.server}}
 	if !hasSchema(old) || !hasSchema(next) {
 		v.servable(old, next)
 		return nil

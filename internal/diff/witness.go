@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
 )
@@ -108,7 +109,7 @@ func (c *claim) try(example encode.Example) *witness {
 func (c *claim) inStatus() bool { return c.StatusApart && len(c.at) > 0 && c.at[0].Name == "status" }
 
 // statusRefusal writes the status of an object that the new CRD would not have created, but finds stored.
-func (c *claim) statusRefusal(next kube.Admission, before, object map[string]any) *field.Error {
+func (c *claim) statusRefusal(next admission.Result, before, object map[string]any) *field.Error {
 	if len(next.Errors) == 0 || !c.inStatus() {
 		return nil
 	}

@@ -30,7 +30,7 @@ func RefusedEnumValues(schema *apiextensionsv1.JSONSchemaProps) map[int]string {
 	refused := map[int]string{}
 	for i, value := range values {
 		if errs := schemavalidation.ValidateCustomResource(field.NewPath("value"), value, validator); len(errs) > 0 && value != nil {
-			refused[i] = inStableOrder(errs)[0].Detail
+			refused[i] = SortErrors(errs)[0].Detail
 		}
 	}
 	return refused

@@ -9,6 +9,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -26,7 +27,7 @@ type kind struct {
 	crdName, group, name string
 	namespaced, webhook  bool
 	served               []string
-	admitters            map[string]func() (*kube.Admitter, error)
+	admitters            map[string]func() (*admission.Admitter, error)
 	definition           func() (*apiextensionsv1.CustomResourceDefinition, error)
 }
 
@@ -67,18 +68,18 @@ func newKind(crd *manifest.CRD, load func() (*manifest.Document, error)) *kind {
 		copy:    manifest.Copy{Origin: crd.Origin, Name: crd.Def.Name, Digest: crd.Digest},
 		crdName: crd.Def.Name, group: spec.Group, name: spec.Names.Kind, namespaced: spec.Scope != apiextensionsv1.ClusterScoped,
 		webhook:   spec.Conversion != nil && spec.Conversion.Strategy == apiextensionsv1.WebhookConverter,
-		admitters: map[string]func() (*kube.Admitter, error){},
+		admitters: map[string]func() (*admission.Admitter, error){},
 	}
 	k.definition = sync.OnceValues(func() (*apiextensionsv1.CustomResourceDefinition, error) { return servable(load) })
 	for _, v := range spec.Versions {
 		if name := v.Name; v.Served {
 			k.served = append(k.served, name)
-			k.admitters[name] = sync.OnceValues(func() (*kube.Admitter, error) {
+			k.admitters[name] = sync.OnceValues(func() (*admission.Admitter, error) {
 				def, err := k.definition()
 				if err != nil {
 					return nil, err
 				}
-				admitter, err := kube.NewAdmitter(def, name)
+				admitter, err := admission.New(def, name, kube.Newest)
 				if err != nil {
 					return nil, &manifest.Error{Position: k.copy.Position(""), Err: err}
 				}
@@ -109,7 +110,7 @@ func servable(load func() (*manifest.Document, error)) (*apiextensionsv1.CustomR
 }
 
 // admitter is for a version that is served.
-func (k *kind) admitter(version string) (*kube.Admitter, error) { return k.admitters[version]() }
+func (k *kind) admitter(version string) (*admission.Admitter, error) { return k.admitters[version]() }
 
 // kindOf returns nil if no CRD defines the document's kind.
 func (c *Catalog) kindOf(doc *manifest.Document) *kind {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 )
 
 // InvalidStatus is a live object's status that the CRD does not allow.
@@ -19,7 +20,7 @@ var InvalidStatus = finding.Rule{
 }
 
 // checkStatus writes a live object's status to an object that has none yet.
-func checkStatus(o *object, admitter *kube.Admitter, content map[string]any, answer kube.Admission) {
+func checkStatus(o *object, admitter *admission.Admitter, content map[string]any, answer admission.Result) {
 	uid, _, _ := unstructured.NestedString(content, "metadata", "uid")
 	if uid == "" || content["status"] == nil || o.updated || len(answer.Errors) > 0 {
 		return

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/lint"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
@@ -91,7 +91,7 @@ func (o *object) check(opts Options) error {
 	if err != nil {
 		return err
 	}
-	var answer kube.Admission
+	var answer admission.Result
 	if o.updated = old != nil; o.updated {
 		answer = admitter.Update(old, content)
 	} else {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/solve"
 )
@@ -97,7 +98,7 @@ func TestSchemaAndHelperAgree(t *testing.T) {
 	var calls []call
 	for i, args := range all {
 		kind := fmt.Sprint("Kind", i)
-		admitter, err := kube.NewAdmitter(readCRD(t, kind), "v1")
+		admitter, err := admission.New(readCRD(t, kind), "v1", kube.Newest)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
@@ -21,7 +22,7 @@ type parent struct {
 	version string
 	root    *schema
 	// names judges metadata.name alone. It is nil if the rules do not compile, which is for others to report.
-	names func() *kube.Admitter
+	names func() *kube.Validator
 }
 
 // parentOf takes the storage version, or if that names no child, the first that does. It returns nil if none does.
@@ -43,13 +44,13 @@ func (p *parent) kind() string { return p.crd.Spec.Names.Kind }
 
 // admits reports whether the CRD's own rules allow a name, so that a rule against the collision ends the warning.
 func (p *parent) admits(name string) bool {
-	admitter := p.names()
-	return admitter == nil || admitter.Create(map[string]any{
+	validator := p.names()
+	return validator == nil || len(validation.IsDNS1123Subdomain(name)) == 0 && len(validator.Validate(map[string]any{
 		"apiVersion": p.crd.Spec.Group + "/" + p.version, "kind": p.kind(), "metadata": map[string]any{"name": name},
-	}).Accepted()
+	})) == 0
 }
 
-func (p *parent) compileNameRules() *kube.Admitter {
+func (p *parent) compileNameRules() *kube.Validator {
 	root := schema{Type: "object"}
 	if metadata, ok := p.root.Properties["metadata"]; ok {
 		root.Properties = map[string]schema{"metadata": metadata}
@@ -63,15 +64,11 @@ func (p *parent) compileNameRules() *kube.Admitter {
 			root.XValidations = append(root.XValidations, apiextensionsv1.ValidationRule{Rule: rule.Rule, OptionalOldSelf: rule.OptionalOldSelf})
 		}
 	}
-	reduced := *p.crd
-	reduced.Spec.Versions = []apiextensionsv1.CustomResourceDefinitionVersion{{
-		Name: p.version, Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &root},
-	}}
-	admitter, err := kube.NewAdmitter(&reduced, p.version)
+	validator, err := kube.NewValidator(&root, kube.Newest)
 	if err != nil {
 		return nil
 	}
-	return admitter
+	return validator
 }
 
 // at returns the schema of the value at a path. That of a key, or of a field that is not declared, is empty.

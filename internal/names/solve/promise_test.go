@@ -15,6 +15,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/names"
 )
@@ -35,7 +36,7 @@ type solvedCase struct {
 	declarations  []names.Declaration
 	before, after *apiextensionsv1.CustomResourceDefinition
 	// plain judges by the author's schema alone, and supplies the defaults.
-	plain *kube.Admitter
+	plain *admission.Admitter
 }
 
 // eachCase draws cases, and runs the test on those that Solve can meet exactly.
@@ -48,7 +49,7 @@ func eachCase(t *testing.T, stream uint64, n int, test func(*testing.T, solvedCa
 			c.input, c.options = declare(t, c.before, c.lines)
 			c.declarations = c.input.Versions["v1"].Declarations
 			var err error
-			if c.plain, err = kube.NewAdmitter(c.before, "v1"); err != nil {
+			if c.plain, err = admission.New(c.before, "v1", kube.Newest); err != nil {
 				t.Fatal(err)
 			}
 			result := Solve([]Input{c.input}, c.options)
@@ -160,7 +161,7 @@ func TestServerAdmitsExactlyTheGoodNames(t *testing.T) {
 // The same on the server's libraries, which are quick enough for many more cases, and in every form of the update rules.
 func TestLibraryAdmitsExactlyTheGoodNames(t *testing.T) {
 	eachCase(t, 2, 60, func(t *testing.T, c solvedCase) {
-		admitter, err := kube.NewAdmitter(c.inCoarserForm(), "v1")
+		admitter, err := admission.New(c.inCoarserForm(), "v1", kube.Newest)
 		if err != nil {
 			t.Fatal(err)
 		}

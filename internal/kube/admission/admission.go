@@ -1,8 +1,11 @@
-package kube
+// Package admission answers requests for custom resources as an API server would.
+//
+// It is apart from package kube because it links the server's registry, which the generator has no use for
+// and which doubles the time of a first build.
+package admission
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,7 +14,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	schemacel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
@@ -23,6 +25,8 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
 	"k8s.io/apiserver/pkg/warning"
+
+	"github.com/namesake/namesake/internal/kube"
 )
 
 // Admitter takes objects of one CRD version through the server's code, in the server's order.
@@ -40,8 +44,8 @@ type Admitter struct {
 	rules  func() *schemacel.Validator
 }
 
-// Admission is the server's answer to one request.
-type Admission struct {
+// Result is the server's answer to one request.
+type Result struct {
 	// Object is what the server would store if there are no Errors: pruned and defaulted, but without
 	// the metadata that a server makes up (uid, resourceVersion, generation, creationTimestamp).
 	// It is nil where the request could not be decoded.
@@ -56,23 +60,23 @@ type Admission struct {
 }
 
 // Accepted reports whether the request succeeds with strict field validation.
-func (a Admission) Accepted() bool { return len(a.Errors) == 0 && len(a.Pruned) == 0 }
+func (r Result) Accepted() bool { return len(r.Errors) == 0 && len(r.Pruned) == 0 }
 
-// NewAdmitter compiles one version of a CRD, CEL rules included. The version need not be served.
-func NewAdmitter(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Admitter, error) {
+// New compiles one version of a CRD, CEL rules included, as the given server does. The version need not be served.
+func New(crd *apiextensionsv1.CustomResourceDefinition, version string, server kube.Version) (*Admitter, error) {
 	i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version })
 	if i < 0 {
 		return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
 	}
-	a, err := newAdmitter(&crd.Spec, &crd.Spec.Versions[i])
+	a, err := newAdmitter(&crd.Spec, &crd.Spec.Versions[i], server)
 	if err != nil {
 		return nil, fmt.Errorf("%s, version %s: %w", crd.Name, version, err)
 	}
 	return a, nil
 }
 
-func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiextensionsv1.CustomResourceDefinitionVersion) (*Admitter, error) {
-	props, structural, err := servedSchema(v)
+func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiextensionsv1.CustomResourceDefinitionVersion, server kube.Version) (*Admitter, error) {
+	props, structural, err := server.ServedSchema(v)
 	if err != nil {
 		return nil, err
 	}
@@ -107,38 +111,9 @@ func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiexten
 	return a, nil
 }
 
-// Servable returns the reason why no server could work with a version's schema, if there is one.
-func Servable(v *apiextensionsv1.CustomResourceDefinitionVersion) error {
-	_, _, err := servedSchema(v)
-	return err
-}
-
-// servedSchema returns a version's schema in the two forms that the server works with.
-func servedSchema(v *apiextensionsv1.CustomResourceDefinitionVersion) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
-	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
-		return nil, nil, errors.New("it has no schema")
-	}
-	props := &apiextensions.JSONSchemaProps{}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil); err != nil {
-		return nil, nil, err
-	}
-	structural, err := structuralschema.NewStructural(props)
-	if err != nil {
-		return nil, nil, err
-	}
-	// The server's code takes a structural schema for granted, and panics on some others.
-	if errs := structuralschema.ValidateStructural(field.NewPath("openAPIV3Schema"), structural); len(errs) > 0 {
-		return nil, nil, fmt.Errorf("its schema is not structural: %w", errs[0])
-	}
-	if err := defaulting.PruneDefaults(structural); err != nil {
-		return nil, nil, err
-	}
-	return props, structural, nil
-}
-
 // Create answers a POST of obj. A namespaced object without a namespace goes to "default", as with
 // kubectl. A name from generateName always gets the same suffix, so that results are repeatable.
-func (a *Admitter) Create(obj map[string]any) Admission {
+func (a *Admitter) Create(obj map[string]any) Result {
 	u, result := a.decodeRequest(obj)
 	if u == nil {
 		return result
@@ -158,13 +133,13 @@ func (a *Admitter) Create(obj map[string]any) Admission {
 
 // Update answers a PUT of obj over the stored object old, with transition rules and ratcheting.
 // old need not be valid. Like anything that the server reads from storage, it is pruned and defaulted first.
-func (a *Admitter) Update(old, obj map[string]any) Admission {
+func (a *Admitter) Update(old, obj map[string]any) Result {
 	return a.put(a.update, old, obj)
 }
 
 // UpdateStatus answers a PUT of obj to /status. Without that subresource it is the same as Update,
 // which is then how a status is written.
-func (a *Admitter) UpdateStatus(old, obj map[string]any) Admission {
+func (a *Admitter) UpdateStatus(old, obj map[string]any) Result {
 	if a.status == nil {
 		return a.Update(old, obj)
 	}
@@ -172,29 +147,29 @@ func (a *Admitter) UpdateStatus(old, obj map[string]any) Admission {
 }
 
 // Read returns what a GET gives for a stored object: pruned and defaulted, but not validated.
-func (a *Admitter) Read(stored map[string]any) Admission {
+func (a *Admitter) Read(stored map[string]any) Result {
 	u, pruned, err := a.decode(stored, true)
 	if err != nil {
-		return Admission{Errors: field.ErrorList{err}}
+		return Result{Errors: field.ErrorList{err}}
 	}
-	return Admission{Object: u.Object, Pruned: pruned}
+	return Result{Object: u.Object, Pruned: pruned}
 }
 
-// RuleErrors returns what the CEL rules say of the Object of an Admission whose other errors kept them
+// RuleErrors returns what the CEL rules say of the Object of a Result whose other errors kept them
 // from running. old is nil for a create.
 func (a *Admitter) RuleErrors(old, obj map[string]any) field.ErrorList {
 	errs, _ := a.rules().Validate(context.Background(), nil, a.schema, obj, old, celconfig.RuntimeCELCostBudget)
-	return inStableOrder(errs)
+	return kube.SortErrors(errs)
 }
 
-func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any) Admission {
+func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any) Result {
 	u, result := a.decodeRequest(obj)
 	if u == nil {
 		return result
 	}
 	stored, _, err := a.decode(old, true)
 	if err != nil {
-		return Admission{Errors: field.ErrorList{err}}
+		return Result{Errors: field.ErrorList{err}}
 	}
 	a.placeInNamespace(stored)
 	// The files that people compare rarely agree on these, and a conflict is not the schema's doing.
@@ -217,8 +192,8 @@ func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any
 }
 
 // decodeRequest returns no object where the server would answer 400 Bad Request.
-func (a *Admitter) decodeRequest(obj map[string]any) (*unstructured.Unstructured, Admission) {
-	var result Admission
+func (a *Admitter) decodeRequest(obj map[string]any) (*unstructured.Unstructured, Result) {
+	var result Result
 	if a.deprecation != "" {
 		result.Warnings = []string{a.deprecation}
 	}
@@ -243,12 +218,12 @@ func (a *Admitter) placeInNamespace(u *unstructured.Unstructured) {
 	}
 }
 
-func (a *Admitter) finish(u *unstructured.Unstructured, result Admission) Admission {
+func (a *Admitter) finish(u *unstructured.Unstructured, result Result) Result {
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp"} {
 		unstructured.RemoveNestedField(u.Object, "metadata", name)
 	}
 	result.Object = u.Object
-	result.Errors = inStableOrder(result.Errors)
+	result.Errors = kube.SortErrors(result.Errors)
 	slices.Sort(result.Warnings)
 	result.Warnings = slices.Compact(result.Warnings)
 	return result

@@ -1,4 +1,4 @@
-package kube_test
+package admission_test
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 )
 
@@ -113,14 +114,14 @@ func (c admitCase) check(t *testing.T, stored map[string]any, refusal string) {
 }
 
 func TestAdmitter(t *testing.T) {
-	a, err := kube.NewAdmitter(admitParse[*apiextensionsv1.CustomResourceDefinition](t, admitCRD), "v1")
+	a, err := admission.New(admitParse[*apiextensionsv1.CustomResourceDefinition](t, admitCRD), "v1", kube.Newest)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range admitCases {
 		t.Run(c.name, func(t *testing.T) {
 			obj := admitWidget(t, c.obj)
-			var got kube.Admission
+			var got admission.Result
 			switch {
 			case c.status:
 				got = a.UpdateStatus(admitWidget(t, c.old), obj)
@@ -153,7 +154,7 @@ func TestAdmitterRefusesUnusableCRDs(t *testing.T) {
 		{strings.Replace(admitCRD, "items: {type: string}, ", "", 1), "v1", "not structural"},
 		{admitCRD[:strings.Index(admitCRD, "    schema:")], "v1", "no schema"},
 	} {
-		_, err := kube.NewAdmitter(admitParse[*apiextensionsv1.CustomResourceDefinition](t, c.crd), c.version)
+		_, err := admission.New(admitParse[*apiextensionsv1.CustomResourceDefinition](t, c.crd), c.version, kube.Newest)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
