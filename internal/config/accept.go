@@ -61,7 +61,10 @@ func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []findin
 		used[a.key()] = false
 	}
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) (accepted bool) {
-		keys := []Accepted{{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint}, {Rule: f.Rule, Fingerprint: f.Fingerprint}}
+		var keys []Accepted
+		for _, fingerprint := range append([]string{f.Fingerprint}, f.FormerFingerprints...) {
+			keys = append(keys, Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: fingerprint}, Accepted{Rule: f.Rule, Fingerprint: fingerprint})
+		}
 		if f.Verdict == "" {
 			keys = append(keys, Accepted{Rule: f.Rule, CRD: f.CRD})
 		}

@@ -1,7 +1,6 @@
 // Package finding defines what every command reports: a Finding, and the Rule that it belongs to.
 //
-// The checks themselves live in the packages below this one. This package knows neither Kubernetes
-// nor any output format, so that everything else can import it.
+// It knows neither Kubernetes nor any output format, so that everything else can import it.
 package finding
 
 import (
@@ -90,6 +89,8 @@ type Finding struct {
 	Related []Place `json:"related,omitempty"`
 	// Fingerprint identifies the cause, and survives a move of the file or of its lines.
 	Fingerprint string `json:"fingerprint"`
+	// FormerFingerprints are those that earlier releases printed for the same cause. An accepted finding may name any of them.
+	FormerFingerprints []string `json:"-"`
 
 	Verdict Verdict `json:"verdict,omitempty"`
 	// StoredObjects is set for each finding that is Breaking, and for no other.
@@ -97,6 +98,20 @@ type Finding struct {
 	// Witness is an object that shows a break. With OldWitness it is the update of that stored object.
 	Witness    map[string]any `json:"witness,omitempty"`
 	OldWitness map[string]any `json:"oldWitness,omitempty"`
+	// Steps are the writes that show the finding, each confirmed by the server's code.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// Step is one write of an object. The first accepted write is a create, and later ones replace that object.
+type Step struct {
+	Object   map[string]any `json:"object"`
+	Accepted bool           `json:"accepted"`
+	// Subresource is "status" for a write to /status, and otherwise empty.
+	Subresource string `json:"subresource,omitempty"`
+	// Stored marks an object that the cluster holds from an earlier CRD, and that this one has not checked.
+	Stored bool `json:"stored,omitempty"`
+	// Message is what the server says when it refuses the write, or a part of that.
+	Message string `json:"message,omitempty"`
 }
 
 // Sort puts findings in the order in which they are printed.
