@@ -122,6 +122,7 @@ func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
 	if err != nil {
 		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
+	options.Enforce = cfg.Defaults.Enforce
 	return constrain.Solve(constrain.Inputs(set.CRDs, set.Kinds), options), nil
 }
 

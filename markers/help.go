@@ -37,7 +37,12 @@ func (Name) Help() *ctmarkers.DefinitionHelp {
 				Details: "With hash, the generated function repairs a name that does not suit, and nothing is refused. " +
 					"With external, the controller shortens long names itself, and only the characters are constrained.",
 			},
-			"Enforce": {Summary: "is schema (the default), or none to declare the name without constraining it."},
+			"Enforce": {
+				Summary: "is schema, policy, warn or none, and says what happens to a resource whose name would be invalid.",
+				Details: "With schema the CRD refuses it. With policy or warn, an admission policy from the policy generator refuses it " +
+					"or warns of it. With none it is not checked. The default is defaults.enforce of .namesake.yaml, or else schema.",
+			},
+			"Message": {Summary: "replaces the generated message that a user reads."},
 			"Func":    {Summary: "is the name of a method, written by the object generator, that returns the name."},
 		})
 }
@@ -46,14 +51,15 @@ func (Name) Help() *ctmarkers.DefinitionHelp {
 func (As) Help() *ctmarkers.DefinitionHelp {
 	return help("declares that a string is used unchanged as a name.",
 		"It goes on a string field, a string type, or a list or map of strings, and follows the type wherever it is used, "+
-			"except under status. An optional field may still be absent or empty:\n\n"+
-			"\t// +namesake:as=Subdomain;LabelValue", nil)
+			"except under status. An optional field may still be absent or empty. The targets may be followed by enforce and message:\n\n"+
+			"\t// +namesake:as=Subdomain;LabelValue,enforce=warn", nil)
 }
 
 // Help describes the marker for -w.
 func (KeysAs) Help() *ctmarkers.DefinitionHelp {
 	return help("declares that a map's keys are used unchanged as names.",
-		"It goes on a map field or a map type, and follows the type wherever it is used, except under status:\n\n"+
+		"It goes on a map field or a map type, and follows the type wherever it is used, except under status. "+
+			"The targets may be followed by enforce and message:\n\n"+
 			"\t// +namesake:keysAs=ContainerName", nil)
 }
 

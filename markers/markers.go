@@ -16,6 +16,7 @@ type Name struct {
 	Fit      string `marker:",optional"`
 	Enforce  string `marker:",optional"`
 	Func     string `marker:",optional"`
+	Message  string `marker:",optional"`
 }
 
 // As is +namesake:as, on a field or a type: the targets for which its strings are used unchanged.

@@ -35,6 +35,8 @@ func TestParse(t *testing.T) {
 		},
 		{"+namesake:as=Subdomain;LabelValue", ctmarkers.DescribesField, markers.As{"Subdomain", "LabelValue"}},
 		{"+namesake:keysAs=Label", ctmarkers.DescribesType, markers.KeysAs{"Label"}},
+		{`+namesake:as=Label;Job,enforce=warn,message="a, b"`, ctmarkers.DescribesField, markers.As{"Label", "Job"}},
+		{"+namesake:keysAs=Label,enforce=policy", ctmarkers.DescribesType, markers.KeysAs{"Label"}},
 		{"+namesake:skipVersion", ctmarkers.DescribesType, markers.SkipVersion{}},
 		{
 			`+namesake:annotation:name="a.io/p",legacy="p";"p.a.io",var=Paused,keepLegacy=true`,

@@ -44,7 +44,7 @@ func newExplainCommand() *cobra.Command {
 			// A default that is meant for CI would hide all that this command is for.
 			run.format = report.Text
 		}
-		options, err := solving.options()
+		options, err := solving.options(run.config)
 		if err != nil {
 			return err
 		}

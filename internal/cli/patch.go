@@ -100,7 +100,7 @@ func (f *patchFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error) {
 	var options patch.Options
 	var err error
-	if options.Options, err = f.options(); err != nil {
+	if options.Options, err = f.options(run.config); err != nil {
 		return &patch.Result{}, err
 	}
 	if run.cmd.Flags().Changed("max-desc-len") {

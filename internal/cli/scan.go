@@ -46,7 +46,7 @@ func newScanCommand() *cobra.Command {
 			Tags: solving.tags, Helpers: helpersOf(run.config), Excludes: run.finder.Excludes, Write: *write,
 			Accepts: func(f finding.Finding) bool { return len(run.config.Filter([]finding.Finding{f}, nil)) == 0 },
 		}
-		if options.Solve, err = solving.options(); err != nil {
+		if options.Solve, err = solving.options(run.config); err != nil {
 			return err
 		}
 		result, err := scan.Packages(cmd.Context(), patterns, options)

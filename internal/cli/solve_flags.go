@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/namesake/namesake/internal/config"
 	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/constrain"
@@ -27,10 +28,11 @@ func addSolveFlags(cmd *cobra.Command) *solveFlags {
 	return f
 }
 
-func (f *solveFlags) options() (solve.Options, error) {
+func (f *solveFlags) options(cfg *config.Config) (solve.Options, error) {
 	options, err := constrain.Options(f.kubeVersion, f.nameSchema)
 	if err != nil {
 		err = fmt.Errorf("--kube-version: %w", err)
 	}
+	options.Enforce = cfg.Defaults.Enforce
 	return options, err
 }

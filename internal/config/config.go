@@ -15,6 +15,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/report"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
@@ -47,6 +48,8 @@ type Defaults struct {
 	AllowEmpty  bool   `yaml:"allowEmpty"`
 	KubeVersion string `yaml:"kubeVersion"`
 	FailOn      string `yaml:"failOn"`
+	// Enforce has no flag. It is for the name declarations that have no enforce of their own.
+	Enforce names.Enforce `yaml:"enforce"`
 }
 
 // Find loads the nearest file at or above dir. Without one, it returns an empty Config whose Path is in dir.
@@ -120,6 +123,9 @@ func (c *Config) checkDefaults() error {
 	test("format", c.Defaults.Format, err)
 	_, err = kube.ParseVersion(c.Defaults.KubeVersion)
 	test("kubeVersion", c.Defaults.KubeVersion, err)
+	if _, err := names.ParseEnforce(string(c.Defaults.Enforce)); err != nil {
+		test("enforce", string(c.Defaults.Enforce), fmt.Errorf("%w\n%s", err, names.EnforceHelp))
+	}
 	if verdict := finding.Verdict(c.Defaults.FailOn); verdict != finding.Breaking && verdict != finding.Unproven {
 		test("failOn", c.Defaults.FailOn, fmt.Errorf("failOn must be %s or %s, not %q", finding.Breaking, finding.Unproven, verdict))
 	}

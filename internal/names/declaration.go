@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/target"
@@ -29,22 +30,13 @@ const (
 	FitExternal Fit = "external"
 )
 
-// Enforce says whether a declaration becomes constraints.
-type Enforce string
-
-// The values of enforce.
-const (
-	EnforceSchema Enforce = "schema"
-	EnforceNone   Enforce = "none"
-)
-
 // Arguments is a declaration as written, in a +namesake:name marker or a names file.
 type Arguments struct {
 	Template string
 	As       []string
 	// Max is nil where it is not given.
-	Max                              *int
-	When, Unique, Fit, Enforce, Func string
+	Max                                       *int
+	When, Unique, Fit, Enforce, Func, Message string
 }
 
 // Declaration is one derived name.
@@ -57,10 +49,13 @@ type Declaration struct {
 	// When is a CEL condition on the resource, or empty.
 	When string
 	// Unique names the scope in which no two names may be equal, or is empty.
-	Unique  string
-	Fit     Fit
+	Unique string
+	Fit    Fit
+	// Enforce is empty where the project's default applies.
 	Enforce Enforce
 	Func    string
+	// Message replaces the generated message, unless it is empty.
+	Message string
 	// Value marks the short forms +namesake:as and +namesake:keysAs. The template is then one
 	// field, which may be absent or empty if it is optional.
 	Value    bool
@@ -89,7 +84,8 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 		}
 		return invalid(fmt.Sprintf("template %q, at character %d: %s", args.Template, syntax.Offset+1, syntax.Message), syntax.Help)
 	}
-	if f := CheckTargets(args.As, pos); f != nil {
+	d, f := parseCommon(args, pos)
+	if f != nil {
 		return Declaration{}, f
 	}
 	for part := range t.All() {
@@ -97,13 +93,8 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 			return invalid(fmt.Sprintf("unknown target %q after like=", like), targetHelp(like))
 		}
 	}
-	d := Declaration{
-		Template: t, As: args.As, When: strings.TrimSpace(args.When), Unique: args.Unique,
-		Fit: Fit(args.Fit), Enforce: Enforce(args.Enforce), Func: args.Func, Position: pos,
-	}
-	if d.Enforce == "" {
-		d.Enforce = EnforceSchema
-	}
+	d.Template, d.When, d.Unique = t, strings.TrimSpace(args.When), args.Unique
+	d.Fit, d.Func = Fit(args.Fit), args.Func
 	if args.Max != nil {
 		d.Max = *args.Max
 	}
@@ -112,8 +103,6 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 		return invalid(fmt.Sprintf("max=%d leaves no room for a name", d.Max), "Give a length of 1 or more, or leave max out.")
 	case d.Fit != "" && d.Fit != FitHash && d.Fit != FitExternal:
 		return invalid(fmt.Sprintf("unknown fit %q", d.Fit), "Write fit=hash or fit=external.")
-	case d.Enforce != EnforceSchema && d.Enforce != EnforceNone:
-		return invalid(fmt.Sprintf("unknown enforce %q", d.Enforce), "Write enforce=schema or enforce=none.")
 	case d.Func != "" && !token.IsIdentifier(d.Func):
 		return invalid(fmt.Sprintf("func %q is not a Go identifier", d.Func), "")
 	case strings.ContainsAny(d.When, "“”") && !strings.ContainsAny(d.When, `'"`) || strings.Contains(d.When, "= ”"):
@@ -122,9 +111,35 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 	return d, nil
 }
 
-// ForValue returns the declaration of a field or key that is used unchanged. The targets must have passed CheckTargets.
-func ForValue(path template.Path, as []string, pos finding.Position) Declaration {
-	return Declaration{Template: template.Template{template.Field{Path: path}}, As: as, Enforce: EnforceSchema, Value: true, Position: pos}
+// ParseValue checks the arguments of a field or key that is used unchanged: As, Enforce and Message.
+// The declaration has no template until At gives it one.
+func ParseValue(args Arguments, pos finding.Position) (Declaration, *finding.Finding) {
+	d, f := parseCommon(args, pos)
+	d.Value = true
+	return d, f
+}
+
+// At returns a declaration from ParseValue for the field or key at path.
+func (d Declaration) At(path template.Path) Declaration {
+	d.Template = template.Template{template.Field{Path: path}}
+	return d
+}
+
+// parseCommon checks the arguments that every form of declaration has.
+func parseCommon(args Arguments, pos finding.Position) (Declaration, *finding.Finding) {
+	if f := CheckTargets(args.As, pos); f != nil {
+		return Declaration{}, f
+	}
+	enforce, err := ParseEnforce(args.Enforce)
+	if err != nil {
+		return Declaration{}, new(InvalidDeclaration.At(pos, err.Error(), EnforceHelp))
+	}
+	message := strings.TrimSpace(args.Message)
+	if strings.ContainsFunc(message, unicode.IsControl) {
+		return Declaration{}, new(InvalidDeclaration.At(pos, "the message holds a line break or another control character",
+			"The API server takes a message only as one line of text."))
+	}
+	return Declaration{As: args.As, Enforce: enforce, Message: message, Position: pos}, nil
 }
 
 // CheckTargets returns a finding unless as is one or more known targets. Whether a Kind.group is in the run is for solve to say.

@@ -201,7 +201,7 @@ func (c *collector) kind(k *Kind) {
 	}
 	for _, v := range c.inType(k.Package, k.Spec) {
 		if len(v.path) > 0 && !v.path.Unseen() {
-			k.Declarations = append(k.Declarations, names.ForValue(v.path, v.as, v.position))
+			k.Declarations = append(k.Declarations, v.declaration.At(v.path))
 		}
 	}
 }

@@ -27,7 +27,9 @@ type mark struct {
 	site
 	name  string
 	value genall.HasHelp
-	fault *finding.Finding
+	// declaration is what +namesake:as or keysAs says, still without the field's path.
+	declaration names.Declaration
+	fault       *finding.Finding
 }
 
 func (m *mark) fail(help, format string, args ...any) *mark {
@@ -67,11 +69,9 @@ func readMark(comment Comment, at site, inBlock bool) *mark {
 	if err != nil {
 		return m.fail(syntaxHelp(def, m.Text), "+%s does not parse: %s", m.name, firstCause(err))
 	}
-	switch targets := value.(type) {
-	case markers.As:
-		m.fault = names.CheckTargets(targets, m.Position)
-	case markers.KeysAs:
-		m.fault = names.CheckTargets(targets, m.Position)
+	if def.AnonymousField() {
+		arguments, _ := markers.ParseValue(m.Text) // def.Parse has run it too
+		m.declaration, m.fault = names.ParseValue(names.Arguments{As: arguments.As, Enforce: arguments.Enforce, Message: arguments.Message}, m.Position)
 	}
 	if m.fault == nil {
 		m.value = value.(genall.HasHelp)
@@ -144,12 +144,13 @@ func argumentFault(def *ctmarkers.Definition, arguments string) (message, help s
 		return "has several targets in one pair of quotes", "Leave the quotes out: as=StatefulSet;LabelValue"
 	case def.AnonymousField() && !strings.HasPrefix(arguments, "="):
 		return "needs its targets after an equals sign", example(def)
-	case def.AnonymousField():
-		return "", ""
-	case !strings.HasPrefix(arguments, ":") || !strings.Contains(arguments, "="):
+	case !def.AnonymousField() && (!strings.HasPrefix(arguments, ":") || !strings.Contains(arguments, "=")):
 		return "needs its arguments after a colon", example(def)
 	}
 	names := slices.Sorted(maps.Keys(def.Fields))
+	if def.AnonymousField() {
+		names = []string{"enforce", "message"}
+	}
 	seen := map[string]bool{}
 	for _, match := range argumentName.FindAllStringSubmatch(bare, -1) {
 		switch name := match[1]; {

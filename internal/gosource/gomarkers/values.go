@@ -9,16 +9,15 @@ import (
 
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
-	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/markers"
 )
 
 // value is a +namesake:as or keysAs, at a path from the type in which it was found.
 type value struct {
-	path     template.Path
-	as       []string
-	position finding.Position
+	path        template.Path
+	declaration names.Declaration
 }
 
 var (
@@ -133,23 +132,23 @@ func (c *collector) inField(pkg *loader.Package, field *ast.Field) []value {
 func (c *collector) marked(pkg *loader.Package, node ast.Node, t types.Type) []value {
 	var found []value
 	for _, m := range c.usable(pkg, node) {
-		var v value
+		v := value{declaration: m.declaration}
 		var ok bool
 		var help string
-		switch targets := m.value.(type) {
+		switch m.value.(type) {
 		case markers.As:
-			v.as, help = targets, "It goes on a string, or on a list or map of strings. For a struct, mark the field in it that holds the name."
+			help = "It goes on a string, or on a list or map of strings. For a struct, mark the field in it that holds the name."
 			v.path, ok = pathToStrings(t)
 			if _, isMap := pathToKeys(t); isMap {
 				help += "\nFor a map's keys, write +namesake:keysAs."
 			}
 		case markers.KeysAs:
-			v.as, help = targets, "It goes on a map. For strings, or a list of them, write +namesake:as."
+			help = "It goes on a map. For strings, or a list of them, write +namesake:as."
 			v.path, ok = pathToKeys(t)
 		default:
 			continue
 		}
-		if v.position = m.Position; ok {
+		if ok {
 			found = append(found, v)
 			continue
 		}

@@ -52,6 +52,7 @@ type entry struct {
 	Fit         string   `yaml:"fit"`
 	Enforce     string   `yaml:"enforce"`
 	Func        string   `yaml:"func"`
+	Message     string   `yaml:"message"`
 	Versions    []string `yaml:"versions"`
 	SkipVersion bool     `yaml:"skipVersion"`
 }
@@ -136,30 +137,32 @@ func (w entry) parse(pos finding.Position) (Entry, *finding.Finding) {
 		return Entry{}, new(names.InvalidDeclaration.At(pos, message, help))
 	}
 	e := Entry{Skip: w.SkipVersion, Versions: w.Versions}
-	needsTemplate := w.Max != nil || w.When+w.Unique+w.Fit+w.Enforce+w.Func != ""
+	needsTemplate := w.Max != nil || w.When+w.Unique+w.Fit+w.Func != ""
+	args := names.Arguments{
+		Template: w.Template, As: w.As, Max: w.Max, When: w.When, Unique: w.Unique, Fit: w.Fit, Enforce: w.Enforce, Func: w.Func, Message: w.Message,
+	}
 	var fault *finding.Finding
 	switch {
 	case w.Versions != nil && len(w.Versions) == 0:
 		return invalid("the list of versions is empty", "Leave it out to mean every served version.")
-	case w.SkipVersion && (w.Versions == nil || w.Template+w.Field != "" || w.As != nil || needsTemplate):
+	case w.SkipVersion && (w.Versions == nil || w.Template+w.Field+w.Enforce+w.Message != "" || w.As != nil || needsTemplate):
 		return invalid("skipVersion goes with versions, and with nothing else", "Write it like this: {skipVersion: true, versions: [v1alpha1]}")
 	case w.SkipVersion:
 		e.Position = pos
 	case w.Field != "" && (w.Template != "" || needsTemplate):
-		return invalid("field goes only with as and versions", fmt.Sprintf(`For anything more, write template: "{%s}" in its place.`, w.Field))
+		return invalid("field goes only with as, enforce, message and versions", fmt.Sprintf(`For anything more, write template: "{%s}" in its place.`, w.Field))
 	case w.Field != "":
 		path, ok := fieldPath(w.Field)
 		if !ok {
 			return invalid(fmt.Sprintf("field %q is not the path of a field that admission can constrain", w.Field),
 				"Write it like .spec.pools[*].name, or like .spec.cells[key] for a map's keys.")
 		}
-		e.Declaration, fault = names.ForValue(path, w.As, pos), names.CheckTargets(w.As, pos)
+		e.Declaration, fault = names.ParseValue(args, pos)
+		e.Declaration = e.At(path)
 	case w.Template == "":
 		return invalid("the entry has neither a template nor a field", `Write it like this: {template: "{.metadata.name}-headless", as: [Service]}`)
 	default:
-		e.Declaration, fault = names.Parse(names.Arguments{
-			Template: w.Template, As: w.As, Max: w.Max, When: w.When, Unique: w.Unique, Fit: w.Fit, Enforce: w.Enforce, Func: w.Func,
-		}, pos)
+		e.Declaration, fault = names.Parse(args, pos)
 	}
 	return e, fault
 }

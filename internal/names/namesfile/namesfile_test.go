@@ -44,6 +44,7 @@ func TestRead(t *testing.T) {
 		head + `{skipVersion: true, versions: [v1]}`:                                                    "skip=true [v1];",
 
 		head + `{template: x, as: [Jobb]}`:                  `finding f:4:5 unknown target "Jobb" Did you mean "Job"?`,
+		head + `{field: .spec.a, as: Job, enforce: audit}`:  `finding f:4:5 unknown enforce "audit"`,
 		head + `{template: x}`:                              "finding f:4:5 the name has no target",
 		head + `{as: [Job]}`:                                "finding f:4:5 the entry has neither",
 		head + `{field: .spec.a, as: [Job], max: 3}`:        "finding f:4:5 field goes only with",

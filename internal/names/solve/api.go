@@ -30,6 +30,10 @@ type Options struct {
 	KubeMinor int
 	// NameSchema puts the limits of metadata.name in the schema, where they are otherwise CEL rules.
 	NameSchema bool
+	// Enforce is the project's default, for the declarations that have no enforce of their own.
+	Enforce names.Enforce
+	// Mildest is the mildest mode whose declarations count. Empty means schema, which gives the limits of the CRD.
+	Mildest names.Enforce
 }
 
 // Result is the outcome of a run. If Findings holds an error, Outputs must not be written.

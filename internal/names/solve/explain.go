@@ -71,7 +71,8 @@ func (e *explanation) add(fields []*node, r Reason) {
 
 func (e *explanation) addUnconstrained(n *name) {
 	r := n.reason()
-	if r.Arithmetic = "enforce=none"; n.Fit == names.FitHash {
+	r.Arithmetic = "enforce=" + string(n.Enforce)
+	if n.Fit == names.FitHash {
 		r.Arithmetic = "fit=hash"
 	}
 	var pieces []*piece

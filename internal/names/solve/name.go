@@ -14,6 +14,8 @@ var qualifiedPattern = fmt.Sprintf(`^([^/]{0,%d}/)?[^/]{0,%d}$`, target.MaxPrefi
 // name is a declaration, bound to one schema.
 type name struct {
 	names.Declaration
+	// enforced says that the declaration's mode counts in this run.
+	enforced bool
 	lowering lowering
 	when     *when
 	variants []variant
@@ -91,7 +93,7 @@ func accepts(t target.Target) domain {
 }
 
 // constrains reports whether the name's length and characters become constraints.
-func (n *name) constrains() bool { return n.Enforce != names.EnforceNone && n.Fit != names.FitHash }
+func (n *name) constrains() bool { return n.enforced && n.Fit != names.FitHash }
 
 func (n *name) hasCut() bool {
 	return slices.ContainsFunc(n.variants, func(v variant) bool { return len(v.pieces.find(isCut)) > 0 })

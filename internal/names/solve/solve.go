@@ -179,6 +179,8 @@ func Covered(inputs []Input, i int, versionName string, candidate names.Declarat
 	if index < 0 {
 		return false
 	}
+	// A limit that only warns covers a name too.
+	options.Mildest, candidate.Enforce = names.EnforceWarn, names.EnforceSchema
 	r := newRun(inputs, options)
 	declarations := append(slices.Clip(in.Versions[versionName].Declarations), candidate)
 	v := solveVersion(in.CRD, index, declarations, nil, r.options, r.limitsOf)

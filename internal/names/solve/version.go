@@ -36,6 +36,7 @@ func solveVersion(crd *apiextensionsv1.CustomResourceDefinition, index int, decl
 	for i, d := range declarations {
 		_, counts := fromZero[i]
 		l := lowering{root: v.root, minor: options.KubeMinor, clusterScoped: crd.Spec.Scope == apiextensionsv1.ClusterScoped, fromZero: counts}
+		d.Enforce = d.Enforce.Or(options.Enforce)
 		n := &name{Declaration: d}
 		v.attempt(n, func() error {
 			bound, err := newName(d, l, kinds)
@@ -44,6 +45,7 @@ func solveVersion(crd *apiextensionsv1.CustomResourceDefinition, index int, decl
 			}
 			return err
 		})
+		n.enforced = d.Enforce.AtLeast(options.Mildest)
 		v.names = append(v.names, n)
 	}
 	v.inherited = anything()
@@ -166,7 +168,7 @@ func (v *version) addRules() {
 
 	scopes := map[string][]member{}
 	for _, n := range v.names {
-		if n.Unique != "" && n.Enforce != names.EnforceNone {
+		if n.Unique != "" && n.enforced {
 			v.attempt(n, func() error { return v.addDistinct(n, scopes) })
 		}
 	}

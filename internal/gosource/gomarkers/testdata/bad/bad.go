@@ -111,4 +111,13 @@ type Slips struct {
 	// want: semicolons, not commas
 	// +namesake:as=Label,LabelValue
 	C string `json:"c"`
+	// want: unknown enforce "audit"
+	// +namesake:as=Label,enforce=audit
+	D string `json:"d"`
+	// want: has no argument "when"
+	// +namesake:as=Label,when="true"
+	E string `json:"e"`
+	// want: line break
+	// +namesake:as=Label,enforce=warn,message="a\nb"
+	F string `json:"f"`
 }
