@@ -16,6 +16,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
@@ -120,7 +121,7 @@ func ParseValue(args Arguments, pos finding.Position) (Declaration, *finding.Fin
 }
 
 // At returns a declaration from ParseValue for the field or key at path.
-func (d Declaration) At(path template.Path) Declaration {
+func (d Declaration) At(path schema.Path) Declaration {
 	d.Template = template.Template{template.Field{Path: path}}
 	return d
 }

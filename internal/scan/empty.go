@@ -11,6 +11,7 @@ import (
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/derive"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // EmptyNamePart is the rule for a part that the code may find empty.
@@ -23,12 +24,12 @@ var EmptyNamePart = finding.Rule{
 }
 
 // openFields returns the fields of a template that a resource may leave out, and that have no fallback.
-func (v *version) openFields(t template.Template) []template.Path {
-	var open []template.Path
+func (v *version) openFields(t template.Template) []schema.Path {
+	var open []schema.Path
 	for _, part := range t {
 		switch p := part.(type) {
 		case template.Field:
-			if canBeUnset(v.schema, p.Path) && !slices.ContainsFunc(open, func(q template.Path) bool { return slices.Equal(q, p.Path) }) {
+			if canBeUnset(v.schema, p.Path) && !slices.ContainsFunc(open, func(q schema.Path) bool { return slices.Equal(q, p.Path) }) {
 				open = append(open, p.Path)
 			}
 		case template.Or:
@@ -41,30 +42,30 @@ func (v *version) openFields(t template.Template) []template.Path {
 }
 
 // canBeUnset reports whether the string at path can be absent while its parent is there.
-func canBeUnset(root *apiextensionsv1.JSONSchemaProps, path template.Path) bool {
+func canBeUnset(root *apiextensionsv1.JSONSchemaProps, path schema.Path) bool {
 	schema, optional := lookup(root, path)
 	// An absent integer reads as 0. A status is absent as a whole at first, whatever it requires.
 	return (schema == nil || schema.Type != "integer") && (optional && path[0].Name != "metadata" || path[0].Name == "status")
 }
 
 // lookup returns the schema at path, or nil, and whether it is a field that is neither required nor defaulted.
-func lookup(schema *apiextensionsv1.JSONSchemaProps, path template.Path) (_ *apiextensionsv1.JSONSchemaProps, optional bool) {
+func lookup(props *apiextensionsv1.JSONSchemaProps, path schema.Path) (_ *apiextensionsv1.JSONSchemaProps, optional bool) {
 	for _, step := range path {
-		if schema == nil {
+		if props == nil {
 			break
 		}
-		switch child, ok := schema.Properties[step.Name]; {
+		switch child, ok := props.Properties[step.Name]; {
 		case ok:
-			schema, optional = &child, !slices.Contains(schema.Required, step.Name) && child.Default == nil
-		case step.Kind == template.Each && schema.Items != nil:
-			schema, optional = schema.Items.Schema, false
-		case step.Kind == template.Each && schema.AdditionalProperties != nil:
-			schema, optional = schema.AdditionalProperties.Schema, false
+			props, optional = &child, !slices.Contains(props.Required, step.Name) && child.Default == nil
+		case step.Kind == schema.Each && props.Items != nil:
+			props, optional = props.Items.Schema, false
+		case step.Kind == schema.Each && props.AdditionalProperties != nil:
+			props, optional = props.AdditionalProperties.Schema, false
 		default:
-			schema, optional = nil, false
+			props, optional = nil, false
 		}
 	}
-	return schema, optional
+	return props, optional
 }
 
 // allowsEmpty reports whether the name is just one field, for a target that may be empty.
@@ -84,7 +85,7 @@ func (v *version) checkEmptyParts() []finding.Finding {
 			}
 			seen[id] = true
 			help := "It is optional and has no default. Give it a default, require it, or have the code check it."
-			if path.Unseen() {
+			if template.Unconstrainable(path) {
 				help = "Status is empty until a controller writes it. Have the code wait until the field is set."
 			}
 			f := EmptyNamePart.At(n.Position, fmt.Sprintf("%s can be empty in the %s %s", path.Dotless(), nounFor(n.Target), n.Template), help)
@@ -96,8 +97,8 @@ func (v *version) checkEmptyParts() []finding.Finding {
 }
 
 // demands reports whether a marker already has admission refuse the name with that field left out.
-func (v *version) demands(n derive.Name, path template.Path) bool {
-	return !path.Unseen() && declares(slices.DeleteFunc(slices.Clone(v.declared), func(d names.Declaration) bool {
+func (v *version) demands(n derive.Name, path schema.Path) bool {
+	return !template.Unconstrainable(path) && declares(slices.DeleteFunc(slices.Clone(v.declared), func(d names.Declaration) bool {
 		return d.When != "" || d.Value || d.Enforce == names.EnforceNone
 	}), n.Template, n.Target)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/markers"
 )
 
@@ -54,7 +55,7 @@ func TestMarkerLineKeepsTextAsText(t *testing.T) {
 	}
 	for _, text := range []string{"-plain", `",fit=hash`, "\n}\nfunc init() {", "'''", "```", `\`, "{}", "é"} {
 		d := names.Declaration{
-			Template: template.Template{template.Field{Path: template.Properties("metadata", "name")}, template.Literal{Text: text}},
+			Template: template.Template{template.Field{Path: schema.Properties("metadata", "name")}, template.Literal{Text: text}},
 			As:       []string{"Service", "Backup.cache-v2.example.com"},
 		}
 		line := markerLine(d)

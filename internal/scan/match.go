@@ -43,7 +43,7 @@ func shapesOfPart(part template.Part) []shape {
 	case template.Literal:
 		return []shape{shape(p.Text)}
 	case template.Field:
-		if p.Path.Unseen() {
+		if template.Unconstrainable(p.Path) {
 			break
 		}
 		return []shape{shape(fieldEnd + p.Path.String() + fieldEnd)}
@@ -109,7 +109,7 @@ func standsFor(declared, found string) bool {
 func fieldsOf(t template.Template) []string {
 	var paths []string
 	for part := range t.All() {
-		if f, ok := part.(template.Field); ok && !f.Path.Unseen() {
+		if f, ok := part.(template.Field); ok && !template.Unconstrainable(f.Path) {
 			paths = append(paths, f.Path.String())
 		}
 	}

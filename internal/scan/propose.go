@@ -11,6 +11,7 @@ import (
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/derive"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // A proposal is the marker for one template and one target, and what is known of it.
@@ -121,10 +122,10 @@ func (v *version) gather() []*proposal {
 // the code has for not deriving the name, so that would refuse resources that work.
 func (v *version) spareOptional(p *proposal) {
 	for _, path := range v.openFields(p.Template) {
-		if path.Unseen() || allowsEmpty(p.Template, p.As[0]) {
+		if template.Unconstrainable(path) || allowsEmpty(p.Template, p.As[0]) {
 			continue
 		}
-		when, ok := derive.WhileSet(p.When, path, func(parent template.Path) bool {
+		when, ok := derive.WhileSet(p.When, path, func(parent schema.Path) bool {
 			_, optional := lookup(v.schema, parent)
 			return optional
 		})

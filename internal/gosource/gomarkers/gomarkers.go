@@ -20,6 +20,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/markers"
 )
 
@@ -200,7 +201,7 @@ func (c *collector) kind(k *Kind) {
 		}
 	}
 	for _, v := range c.inType(k.Package, k.Spec) {
-		if len(v.path) > 0 && !v.path.Unseen() {
+		if len(v.path) > 0 && !template.Unconstrainable(v.path) {
 			k.Declarations = append(k.Declarations, v.declaration.At(v.path))
 		}
 	}

@@ -10,25 +10,25 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/namesake/namesake/internal/names"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/markers"
 )
 
 // value is a +namesake:as or keysAs, at a path from the type in which it was found.
 type value struct {
-	path        template.Path
+	path        schema.Path
 	declaration names.Declaration
 }
 
 var (
-	each = template.Step{Kind: template.Each}
-	key  = template.Step{Kind: template.Key}
+	each = schema.Step{Kind: schema.Each}
+	key  = schema.Step{Kind: schema.Key}
 )
 
-func below(step template.Step, values []value) []value {
+func below(step schema.Step, values []value) []value {
 	moved := slices.Clone(values)
 	for i := range moved {
-		moved[i].path = slices.Concat(template.Path{step}, moved[i].path)
+		moved[i].path = slices.Concat(schema.Path{step}, moved[i].path)
 	}
 	return moved
 }
@@ -125,7 +125,7 @@ func (c *collector) inField(pkg *loader.Package, field *ast.Field) []value {
 	if options[0] == "" || slices.Contains(options[1:], "inline") {
 		return found
 	}
-	return below(template.Step{Name: options[0]}, found)
+	return below(schema.Step{Name: options[0]}, found)
 }
 
 // marked returns the values that the markers on a field or a type declare.
@@ -162,8 +162,8 @@ func (c *collector) marked(pkg *loader.Package, node ast.Node, t types.Type) []v
 const maxNesting = 32
 
 // descend steps through pointers, lists and maps until it comes to a type that it is told to stop at.
-func descend(t types.Type, stop func(types.Type) bool) (template.Path, bool) {
-	var path template.Path
+func descend(t types.Type, stop func(types.Type) bool) (schema.Path, bool) {
+	var path schema.Path
 	for range maxNesting {
 		if t == nil || stop(t) {
 			return path, t != nil
@@ -181,14 +181,14 @@ func descend(t types.Type, stop func(types.Type) bool) (template.Path, bool) {
 }
 
 // pathToStrings takes a type that writes its own JSON for a string: its schema will tell.
-func pathToStrings(t types.Type) (template.Path, bool) {
+func pathToStrings(t types.Type) (schema.Path, bool) {
 	return descend(t, func(t types.Type) bool {
 		basic, ok := t.Underlying().(*types.Basic)
 		return ok && basic.Info()&types.IsString != 0 || hasMethod(t, "MarshalText") || hasMethod(t, "MarshalJSON")
 	})
 }
 
-func pathToKeys(t types.Type) (template.Path, bool) {
+func pathToKeys(t types.Type) (schema.Path, bool) {
 	path, ok := descend(t, func(t types.Type) bool {
 		_, isMap := t.Underlying().(*types.Map)
 		return isMap

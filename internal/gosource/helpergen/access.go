@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
@@ -22,14 +22,14 @@ type access struct {
 type guard struct {
 	expr string
 	// path is the JSON path of the parent that is absent while the pointer is nil.
-	path template.Path
+	path schema.Path
 }
 
 // resolve follows a path from the receiver, or from the argument that stands for its innermost list item.
-func (m *method) resolve(path template.Path) (access, *problem) {
+func (m *method) resolve(path schema.Path) (access, *problem) {
 	innermost := -1
 	for i, step := range path {
-		if step.Kind != template.Property {
+		if step.Kind != schema.Property {
 			innermost = i
 		}
 	}
@@ -42,7 +42,7 @@ func (m *method) resolve(path template.Path) (access, *problem) {
 			}
 		}
 		var p *problem
-		if step.Kind == template.Property {
+		if step.Kind == schema.Property {
 			a, p = m.property(a, path[:i+1])
 		} else if a.typ, p = element(a.typ, path[:i+1]); p == nil && i == innermost {
 			a.guards = nil
@@ -56,8 +56,8 @@ func (m *method) resolve(path template.Path) (access, *problem) {
 }
 
 // element returns the type of the items, values or keys that the path's last step stands for.
-func element(container types.Type, path template.Path) (types.Type, *problem) {
-	keys := path[len(path)-1].Kind == template.Key
+func element(container types.Type, path schema.Path) (types.Type, *problem) {
+	keys := path[len(path)-1].Kind == schema.Key
 	switch t := container.Underlying().(type) {
 	case *types.Map:
 		if keys {
@@ -74,7 +74,7 @@ func element(container types.Type, path template.Path) (types.Type, *problem) {
 }
 
 // property moves from a struct or a map to what it holds under the path's last name.
-func (m *method) property(a access, path template.Path) (access, *problem) {
+func (m *method) property(a access, path schema.Path) (access, *problem) {
 	name, parent := path[len(path)-1].Name, path[:len(path)-1]
 	switch t := a.typ.Underlying().(type) {
 	case *types.Map:
@@ -92,7 +92,7 @@ func (m *method) property(a access, path template.Path) (access, *problem) {
 	return a, problemf(suggest.Hint(name, known), "%s has no field %s", m.kind.Name(), path.Dotless())
 }
 
-func (m *method) selectField(a access, hops []*types.Var, path template.Path) (access, *problem) {
+func (m *method) selectField(a access, hops []*types.Var, path schema.Path) (access, *problem) {
 	for i, hop := range hops {
 		if !hop.Exported() && hop.Pkg() != m.file.pkg {
 			if hop.Embedded() && i < len(hops)-1 && isStruct(hop.Type()) {
@@ -168,7 +168,7 @@ type scalar struct {
 	pointer, integer bool
 }
 
-func (m *method) resolveScalar(path template.Path) (scalar, *problem) {
+func (m *method) resolveScalar(path schema.Path) (scalar, *problem) {
 	a, p := m.resolve(path)
 	if p != nil {
 		return scalar{}, p

@@ -12,7 +12,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // method is one generated method in the making.
@@ -181,14 +181,14 @@ func (m *method) argument(key, name, typ, doc string) string {
 }
 
 // itemArgument is argument for the item, value or key that a path ends at.
-func (m *method) itemArgument(at template.Path, typ types.Type) (string, *problem) {
+func (m *method) itemArgument(at schema.Path, typ types.Type) (string, *problem) {
 	if hidden := m.unnameable(typ); hidden != "" {
 		return "", problemf("Export the type, or pass the value as {param NAME}.",
 			"%s would be an argument of type %s, which this package cannot name", at.Dotless(), hidden)
 	}
 	name := "item"
 	for _, step := range at {
-		if step.Kind == template.Property {
+		if step.Kind == schema.Property {
 			name = identifier(step.Name, "item")
 		}
 	}
@@ -197,7 +197,7 @@ func (m *method) itemArgument(at template.Path, typ types.Type) (string, *proble
 		name = identifier(name[:start]+" "+flect.Singularize(strings.ToLower(name[start:])), "item")
 	}
 	doc := fmt.Sprintf("is an item of %q", at[:len(at)-1].Dotless())
-	if at[len(at)-1].Kind == template.Key {
+	if at[len(at)-1].Kind == schema.Key {
 		name, doc = name+"Key", fmt.Sprintf("is a key of %q", at[:len(at)-1].Dotless())
 	}
 	return m.argument(at.String(), name, types.TypeString(typ, m.file.qualifier), doc), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // lineLength is the length past which a concatenation gets a line for each part.
@@ -82,14 +83,14 @@ func (m *method) watch(function, what string, arguments ...string) string {
 }
 
 // scalar is resolveScalar that keeps the first problem for the end.
-func (m *method) scalar(path template.Path) scalar {
+func (m *method) scalar(path schema.Path) scalar {
 	s, p := m.resolveScalar(path)
 	m.problem = cmp.Or(m.problem, p)
 	return s
 }
 
 // guard writes the statements that return an error while a parent of the field is absent.
-func (m *method) guard(s scalar, path template.Path) {
+func (m *method) guard(s scalar, path schema.Path) {
 	for _, g := range s.guards {
 		if !slices.Contains(m.guarded, g.expr) {
 			m.guarded = append(m.guarded, g.expr)
@@ -105,7 +106,7 @@ func (m *method) field(f template.Field, s scalar) string {
 	switch {
 	case f.Path.IsName():
 		return m.watch("required", f.Path.Dotless(), s.text(&m.file.imports))
-	case f.Path.Unseen():
+	case template.Unconstrainable(f.Path):
 		return m.unseen(f, s)
 	}
 	return m.watch("field", f.Path.Dotless(), s.text(&m.file.imports))
@@ -129,7 +130,7 @@ func (m *method) unseen(f template.Field, s scalar) string {
 
 func (m *method) or(o template.Or) string {
 	s := m.scalar(o.Field.Path)
-	if m.problem == nil && s.integer && !s.pointer && !o.Field.Path.Unseen() {
+	if m.problem == nil && s.integer && !s.pointer && !template.Unconstrainable(o.Field.Path) {
 		m.problem = problemf("Make the field a pointer. The schema would otherwise check one name while the method builds the other.",
 			`Go cannot tell whether %s is 0 or not set, and "or" depends on that`, o.Field.Path.Dotless())
 	}

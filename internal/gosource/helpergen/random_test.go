@@ -10,6 +10,7 @@ import (
 
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 type object = map[string]any
@@ -200,7 +201,7 @@ func (r *rendering) render(t template.Template, taken bool) string {
 }
 
 func (r *rendering) field(f template.Field, taken bool) string {
-	if f.Path.Unseen() && f.Path[1].Name != "uid" && f.Path[1].Name != "phase" {
+	if template.Unconstrainable(f.Path) && f.Path[1].Name != "uid" && f.Path[1].Name != "phase" {
 		r.root[f.Path[0].Name].(object)[f.Path[1].Name] = r.outside(f.Path.String(), f.Like, f.Max)
 	}
 	value, hasParents := r.lookup(f.Path)
@@ -226,10 +227,10 @@ func (r *rendering) outside(key, like string, limit int) string {
 }
 
 // lookup follows a path, which has one list or map at most.
-func (r *rendering) lookup(path template.Path) (value any, hasParents bool) {
+func (r *rendering) lookup(path schema.Path) (value any, hasParents bool) {
 	value = r.root
 	for i, step := range path {
-		if step.Kind == template.Property {
+		if step.Kind == schema.Property {
 			parent, ok := value.(object)
 			if !ok {
 				return nil, false
@@ -248,7 +249,7 @@ func (r *rendering) lookup(path template.Path) (value any, hasParents bool) {
 			if r.chosen[container] == nil {
 				r.chosen[container] = pick(r.generator, slices.Sorted(maps.Keys(items))...)
 			}
-			if value = r.chosen[container]; step.Kind == template.Each {
+			if value = r.chosen[container]; step.Kind == schema.Each {
 				value = items[value.(string)]
 			}
 		default:

@@ -18,6 +18,7 @@ import (
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Rules lists the rules of this package.
@@ -91,7 +92,7 @@ func distinctive(part template.Part) bool {
 
 func isMetadata(part template.Part, name string) bool {
 	field, ok := part.(template.Field)
-	return ok && slices.Equal(field.Path, template.Properties("metadata", name))
+	return ok && slices.Equal(field.Path, schema.Properties("metadata", name))
 }
 
 func (c *child) has(wanted func(template.Part) bool) bool {

@@ -11,16 +11,14 @@ import (
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/solve"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
-
-type schema = apiextensionsv1.JSONSchemaProps
 
 // parent is a kind that has children, at one version: the others describe the same resources.
 type parent struct {
 	crd     *apiextensionsv1.CustomResourceDefinition
 	version string
-	root    *schema
+	root    *schema.Props
 	// names judges metadata.name alone. It is nil if the rules do not compile, which is for others to report.
 	names func() *kube.Validator
 }
@@ -51,9 +49,9 @@ func (p *parent) admits(name string) bool {
 }
 
 func (p *parent) compileNameRules() *kube.Validator {
-	root := schema{Type: "object"}
+	root := schema.Props{Type: "object"}
 	if metadata, ok := p.root.Properties["metadata"]; ok {
-		root.Properties = map[string]schema{"metadata": metadata}
+		root.Properties = map[string]schema.Props{"metadata": metadata}
 	}
 	for _, rule := range p.root.XValidations {
 		alone := strings.Contains(rule.Rule, "self.metadata.name")
@@ -72,18 +70,18 @@ func (p *parent) compileNameRules() *kube.Validator {
 }
 
 // at returns the schema of the value at a path. That of a key, or of a field that is not declared, is empty.
-func (p *parent) at(path template.Path) *schema {
+func (p *parent) at(path schema.Path) *schema.Props {
 	node := p.root
 	for _, step := range path {
 		switch {
-		case step.Kind == template.Property:
+		case step.Kind == schema.Property:
 			node = new(node.Properties[step.Name])
-		case step.Kind == template.Each && node.Items != nil && node.Items.Schema != nil:
+		case step.Kind == schema.Each && node.Items != nil && node.Items.Schema != nil:
 			node = node.Items.Schema
-		case step.Kind == template.Each && node.AdditionalProperties != nil && node.AdditionalProperties.Schema != nil:
+		case step.Kind == schema.Each && node.AdditionalProperties != nil && node.AdditionalProperties.Schema != nil:
 			node = node.AdditionalProperties.Schema
 		default:
-			return &schema{}
+			return &schema.Props{}
 		}
 	}
 	return node

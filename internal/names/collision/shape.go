@@ -13,6 +13,7 @@ import (
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 const (
@@ -111,7 +112,7 @@ func (c *child) slot(key string, part template.Part) (slot, error) {
 		switch {
 		case isMetadata(p, "namespace"):
 			s.values, err = automata.Words(exampleNamespace)
-		case p.Path.Unseen():
+		case template.Unconstrainable(p.Path):
 			return c.outside(key, p.Like, p.Max)
 		default:
 			return field(key, c.parent.at(p.Path))
@@ -126,7 +127,7 @@ func (c *child) outside(key, like string, limit int) (slot, error) {
 	return slot{key, language, cmp.Or(limit, t.Max)}, err
 }
 
-func field(key string, node *schema) (slot, error) {
+func field(key string, node *schema.Props) (slot, error) {
 	s := slot{key: key}
 	var err error
 	switch {

@@ -11,18 +11,19 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/namesake/namesake/internal/config"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // Kind is what a file says about one kind.
 type Kind struct {
-	schema.GroupKind
+	runtimeschema.GroupKind
 	Position finding.Position
 	Entries  []Entry
 }
@@ -83,7 +84,7 @@ func Read(file *manifest.File) ([]Kind, []finding.Finding, error) {
 		return finding.Position{File: file.Name, Line: n.Line, Column: n.Column}
 	}
 	for key, list := range manifest.Members(valueOf(root, "kinds")) {
-		kind := Kind{GroupKind: schema.ParseGroupKind(key.Value), Position: at(key)}
+		kind := Kind{GroupKind: runtimeschema.ParseGroupKind(key.Value), Position: at(key)}
 		if kind.Group == "" {
 			findings = append(findings, names.InvalidDeclaration.At(kind.Position,
 				fmt.Sprintf("the kind %q has no group", key.Value), "Write it as Kind.group, such as Cache.cache.example.com."))
@@ -167,11 +168,11 @@ func (w entry) parse(pos finding.Position) (Entry, *finding.Finding) {
 	return e, fault
 }
 
-func fieldPath(text string) (template.Path, bool) {
+func fieldPath(text string) (schema.Path, bool) {
 	t, err := template.Parse("{" + text + "}")
 	if err != nil || len(t) != 1 {
 		return nil, false
 	}
 	field, ok := t[0].(template.Field)
-	return field.Path, ok && field.Like == "" && field.Max == 0 && !field.Path.Unseen()
+	return field.Path, ok && field.Like == "" && field.Max == 0 && !template.Unconstrainable(field.Path)
 }

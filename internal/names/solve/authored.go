@@ -6,11 +6,12 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // nameLimitsIn returns what the author's own root rules ask of a new object's name. It knows the
 // rules that projects write by hand: sizes, matches and !contains, joined by "&&".
-func nameLimitsIn(root *schema) domain {
+func nameLimitsIn(root *schema.Props) domain {
 	d := anything()
 	for _, v := range root.XValidations {
 		tree, err := parseCEL(v.Rule)
@@ -46,7 +47,7 @@ func nameLimit(e ast.Expr) domain {
 		}
 	case "matches":
 		if pattern, ok := textArgument(args); ok {
-			return domainOf(&schema{Pattern: pattern})
+			return domainOf(&schema.Props{Pattern: pattern})
 		}
 	case operators.LogicalNot:
 		f, on := operandsOf(args[0])

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // draw makes random schemas, declarations and objects.
@@ -21,8 +22,8 @@ func pick[T any](d draw, choices ...T) T { return choices[d.IntN(len(choices))] 
 
 func (d draw) oneIn(n int) bool { return d.IntN(n) == 0 }
 
-func (d draw) text(bounded bool) schema {
-	s := schema{Type: "string"}
+func (d draw) text(bounded bool) schema.Props {
+	s := schema.Props{Type: "string"}
 	if bounded || d.oneIn(3) {
 		s.MaxLength = new(pick[int64](d, 20, 70, 400))
 	}
@@ -37,17 +38,17 @@ func (d draw) text(bounded bool) schema {
 	return s
 }
 
-func (d draw) object(properties map[string]schema, required ...string) schema {
+func (d draw) object(properties map[string]schema.Props, required ...string) schema.Props {
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		if name != "backup" && name != "note" && !slices.Contains(required, name) && d.oneIn(3) {
 			required = append(required, name)
 		}
 	}
-	return schema{Type: "object", Properties: properties, Required: required}
+	return schema.Props{Type: "object", Properties: properties, Required: required}
 }
 
-func (d draw) list(item schema, bounded bool) schema {
-	s := schema{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &item}}
+func (d draw) list(item schema.Props, bounded bool) schema.Props {
+	s := schema.Props{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &item}}
 	if bounded {
 		s.MaxItems = new(int64(8))
 	}
@@ -60,26 +61,26 @@ func (d draw) list(item schema, bounded bool) schema {
 	return s
 }
 
-func (d draw) schema() *schema {
+func (d draw) schema() *schema.Props {
 	bounded := !d.oneIn(4)
-	count := schema{Type: "integer", Format: "int32"}
-	pool := d.object(map[string]schema{
+	count := schema.Props{Type: "integer", Format: "int32"}
+	pool := d.object(map[string]schema.Props{
 		"name": d.text(bounded), "zone": d.text(bounded), "replicas": count, "note": {Type: "string"},
 		"disks": d.list(d.text(bounded), bounded),
 	}, "name")
-	cells := schema{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{
-		Allows: true, Schema: new(d.object(map[string]schema{"id": d.text(bounded)})),
+	cells := schema.Props{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{
+		Allows: true, Schema: new(d.object(map[string]schema.Props{"id": d.text(bounded)})),
 	}}
 	if bounded {
 		cells.MaxProperties = new(int64(8))
 	}
-	root := &schema{Type: "object", Properties: map[string]schema{
-		"spec": d.object(map[string]schema{
+	root := &schema.Props{Type: "object", Properties: map[string]schema.Props{
+		"spec": d.object(map[string]schema.Props{
 			"a": d.text(bounded), "b-c": d.text(bounded), "replicas": count, "note": {Type: "string"},
-			"backup": d.object(map[string]schema{"enabled": {Type: "boolean"}, "namespace": d.text(bounded)}),
+			"backup": d.object(map[string]schema.Props{"enabled": {Type: "boolean"}, "namespace": d.text(bounded)}),
 			"pools":  d.list(pool, bounded), "cells": cells,
 		}),
-		"status": {Type: "object", Properties: map[string]schema{"phase": {Type: "string"}}},
+		"status": {Type: "object", Properties: map[string]schema.Props{"phase": {Type: "string"}}},
 	}}
 	if d.oneIn(2) {
 		root.Required = []string{"spec"}
@@ -163,7 +164,7 @@ func (d draw) word(mischief int) string {
 }
 
 // value draws an instance of the schema. One word in mischief is likely to make a bad name.
-func (d draw) value(s *schema, mischief int) any {
+func (d draw) value(s *schema.Props, mischief int) any {
 	switch s.Type {
 	case "string":
 		return d.word(mischief)

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/namesake/namesake/internal/kube/kubetest"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // TestWhatEachFormForgives is the table of docs/markers.md, on a server.
@@ -31,7 +31,7 @@ func TestWhatEachFormForgives(t *testing.T) {
 	for form := range 5 {
 		t.Run(fmt.Sprint(form), func(t *testing.T) {
 			in := kind(t, fmt.Sprint("Form", form), "StatefulSet  {.metadata.name}-{.spec.pools[*].name}")
-			edit(rootOf(in.CRD), template.Properties("spec", "pools"), func(s *schema) { s.MaxItems = new(int64(10)) })
+			edit(rootOf(in.CRD), schema.Properties("spec", "pools"), func(s *schema.Props) { s.MaxItems = new(int64(10)) })
 			with := func(i int, pools []object) object {
 				return object{"metadata": object{"name": fmt.Sprint("long-enough-", i)}, "spec": object{"tenant": "a", "pools": pools}}
 			}

@@ -19,11 +19,12 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func newCRD(kind string, root *schema) *apiextensionsv1.CustomResourceDefinition {
+func newCRD(kind string, root *schema.Props) *apiextensionsv1.CustomResourceDefinition {
 	plural := strings.ToLower(kind) + "s"
 	return &apiextensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: plural + ".example.com"},
@@ -38,10 +39,10 @@ func newCRD(kind string, root *schema) *apiextensionsv1.CustomResourceDefinition
 	}
 }
 
-func readSchema(t testing.TB, file string) *schema {
+func readSchema(t testing.TB, file string) *schema.Props {
 	t.Helper()
 	data, err := os.ReadFile(file)
-	root := &schema{}
+	root := &schema.Props{}
 	if err == nil {
 		err = yaml.UnmarshalStrict(data, root)
 	}
@@ -86,14 +87,14 @@ func declare(t testing.TB, crd *apiextensionsv1.CustomResourceDefinition, lines 
 	return Input{CRD: crd, Versions: map[string]Version{"v1": {Declarations: declarations}}}, options
 }
 
-func rootOf(crd *apiextensionsv1.CustomResourceDefinition) *schema {
+func rootOf(crd *apiextensionsv1.CustomResourceDefinition) *schema.Props {
 	return crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 }
 
 // showChanges prints what is new in each node of a schema.
-func showChanges(b *strings.Builder, path string, before, after *schema) {
-	keywords := func(s *schema) string {
-		text, _ := json.Marshal(schema{MaxLength: s.MaxLength, MinLength: s.MinLength, Pattern: s.Pattern, AllOf: s.AllOf, Description: s.Description})
+func showChanges(b *strings.Builder, path string, before, after *schema.Props) {
+	keywords := func(s *schema.Props) string {
+		text, _ := json.Marshal(schema.Props{MaxLength: s.MaxLength, MinLength: s.MinLength, Pattern: s.Pattern, AllOf: s.AllOf, Description: s.Description})
 		return string(text)
 	}
 	if keywords(before) != keywords(after) {

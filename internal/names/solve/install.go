@@ -9,10 +9,11 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // withKeywords returns a copy of the version's schema that has the shares.
-func (v *version) withKeywords() *schema {
+func (v *version) withKeywords() *schema.Props {
 	root := v.root.schema.DeepCopy()
 	for _, field := range v.narrowed() {
 		if field != v.objectName || v.options.NameSchema {
@@ -27,7 +28,7 @@ func (v *version) withKeywords() *schema {
 }
 
 // problems returns why the oldest supported server would refuse the version with this schema.
-func (v *version) problems(root *schema) []kube.Problem {
+func (v *version) problems(root *schema.Props) []kube.Problem {
 	alone := *v.crd
 	only := v.crd.Spec.Versions[v.index]
 	only.Storage, only.Schema = true, &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
@@ -67,14 +68,14 @@ func sinceHint(p kube.Problem) string {
 }
 
 // install is the third step. It returns the amended schema, and the bounds that the rules which fit in no form would need.
-func (v *version) install() (*schema, map[*name]string) {
+func (v *version) install() (*schema.Props, map[*name]string) {
 	base := v.withKeywords()
 	// dearer has the problem of the form that each rule has last given up.
 	dearer := map[*rule]kube.Problem{}
 	for {
 		root := base.DeepCopy()
 		for _, r := range v.rules {
-			edit(root, r.anchor.path, func(s *schema) { s.XValidations = append(s.XValidations, r.validations()...) })
+			edit(root, r.anchor.path, func(s *schema.Props) { s.XValidations = append(s.XValidations, r.validations()...) })
 		}
 		problems := v.problems(root)
 		again, stuck := false, map[*name]string{}

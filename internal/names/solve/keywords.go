@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // checkShares finds contradictions between a field's shares and its own schema.
@@ -43,9 +43,9 @@ func (v *version) checkShares(field *node) {
 }
 
 // addKeywords states a field's shares in its schema.
-func addKeywords(root *schema, field *node) {
+func addKeywords(root *schema.Props, field *node) {
 	patterns, nonEmpty := field.patterns()
-	edit(root, field.path, func(s *schema) {
+	edit(root, field.path, func(s *schema.Props) {
 		if shortest, tighter := field.shortestShare(); tighter {
 			s.MaxLength = new(int64(shortest.most))
 		}
@@ -56,7 +56,7 @@ func addKeywords(root *schema, field *node) {
 			if s.Pattern == "" {
 				s.Pattern = pattern
 			} else {
-				s.AllOf = append(s.AllOf, schema{Pattern: pattern})
+				s.AllOf = append(s.AllOf, schema.Props{Pattern: pattern})
 			}
 		}
 		if !field.path.IsName() {
@@ -110,14 +110,14 @@ func (n *node) sentence() string {
 }
 
 // declareName puts metadata.name in the schema. The server prices it by its maxLength only if it finds all of these declared.
-func declareName(root *schema, objectName *node) {
-	for _, path := range []template.Path{
-		template.Properties("apiVersion"), template.Properties("kind"), objectName.path, template.Properties("metadata", "generateName"),
+func declareName(root *schema.Props, objectName *node) {
+	for _, path := range []schema.Path{
+		schema.Properties("apiVersion"), schema.Properties("kind"), objectName.path, schema.Properties("metadata", "generateName"),
 	} {
-		edit(root, path, func(s *schema) { s.Type = "string" })
+		edit(root, path, func(s *schema.Props) { s.Type = "string" })
 	}
-	edit(root, objectName.parent.path, func(s *schema) { s.Type = "object" })
-	edit(root, objectName.path, func(s *schema) { s.MaxLength = new(int64(objectName.admitted.most)) })
+	edit(root, objectName.parent.path, func(s *schema.Props) { s.Type = "object" })
+	edit(root, objectName.path, func(s *schema.Props) { s.MaxLength = new(int64(objectName.admitted.most)) })
 }
 
 // nameClauses states the shares of metadata.name in CEL, which is the default.

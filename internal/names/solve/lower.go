@@ -59,7 +59,7 @@ func (l lowering) part(part template.Part) ([]variant, error) {
 	case template.Literal:
 		return only(&piece{text: p.Text}), nil
 	case template.Field:
-		if p.Path.Unseen() {
+		if template.Unconstrainable(p.Path) {
 			d, err := l.unseen(p)
 			return open(p, d), err
 		}
@@ -151,7 +151,7 @@ func (l lowering) or(p template.Or) ([]variant, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Field.Path.Unseen() {
+	if template.Unconstrainable(p.Field.Path) {
 		d, err := l.unseen(p.Field)
 		return append(open(p.Field, d), fallbacks...), err
 	}
@@ -185,7 +185,7 @@ func (l lowering) ordinal(p template.Ordinal) ([]variant, error) {
 		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(n.schema))
 	}
 	_, hi := integerRange(n.schema)
-	if p.Path.Unseen() {
+	if template.Unconstrainable(p.Path) {
 		return open(p, below(hi)), nil
 	}
 	conditions := reaching(n)

@@ -71,7 +71,7 @@ func newName(d names.Declaration, l lowering, kinds kindLimits) (*name, error) {
 	if n.variants, err = l.template(d.Template); err != nil {
 		return nil, err
 	}
-	if field, ok := d.Template[0].(template.Field); ok && d.Value && !field.Path.Unseen() {
+	if field, ok := d.Template[0].(template.Field); ok && d.Value && !template.Unconstrainable(field.Path) {
 		if value := n.variants[0].pieces[0].field; !value.required || value.optional {
 			n.sparesEmpty = true
 			n.variants[0].conditions = append(n.variants[0].conditions, condition{set, value})

@@ -5,21 +5,17 @@ import (
 	"maps"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/namesake/namesake/internal/names/target"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
-type schema = apiextensionsv1.JSONSchemaProps
-
 // node is a place in the schema that some template reaches. There is one for each path, so nodes compare by identity.
 type node struct {
-	path     template.Path
+	path     schema.Path
 	parent   *node
-	schema   *schema
-	children map[template.Step]*node
+	schema   *schema.Props
+	children map[schema.Step]*node
 	// required is the schema's word. optional says that the value can really be absent, which a default prevents.
 	required, optional bool
 
@@ -32,7 +28,7 @@ type node struct {
 	shares   []share
 }
 
-func (n *node) step() template.Step { return n.path[len(n.path)-1] }
+func (n *node) step() schema.Step { return n.path[len(n.path)-1] }
 
 func (n *node) isList() bool { return n.schema.Type == "array" }
 
@@ -60,7 +56,7 @@ func (n *node) holds(other *node) bool { return other.path.HasPrefix(n.path) }
 func (n *node) collections() []*node {
 	var found []*node
 	for _, at := range n.lineage() {
-		if at.step().Kind != template.Property {
+		if at.step().Kind != schema.Property {
 			found = append(found, at.parent)
 		}
 	}
@@ -73,7 +69,7 @@ func (n *node) String() string { return n.path.Dotless() }
 func (n *node) serverPath() string {
 	path := ""
 	for _, step := range n.path {
-		if step.Kind == template.Property {
+		if step.Kind == schema.Property {
 			path += "." + step.Name
 		} else {
 			path += "[*]"
@@ -82,14 +78,14 @@ func (n *node) serverPath() string {
 	return path
 }
 
-func valuesOf(s *schema) *schema {
+func valuesOf(s *schema.Props) *schema.Props {
 	if s.AdditionalProperties == nil {
 		return nil
 	}
 	return s.AdditionalProperties.Schema
 }
 
-func itemsOf(s *schema) *schema {
+func itemsOf(s *schema.Props) *schema.Props {
 	if s.Items == nil {
 		return valuesOf(s)
 	}
@@ -97,7 +93,7 @@ func itemsOf(s *schema) *schema {
 }
 
 // field returns the node of a string or integer below the root n.
-func (n *node) field(path template.Path) (*node, error) {
+func (n *node) field(path schema.Path) (*node, error) {
 	at := n
 	for _, step := range path {
 		child, err := at.child(step)
@@ -123,18 +119,18 @@ func (n *node) field(path template.Path) (*node, error) {
 	return at, nil
 }
 
-func (n *node) child(step template.Step) (*node, error) {
+func (n *node) child(step schema.Step) (*node, error) {
 	if known := n.children[step]; known != nil {
 		return known, nil
 	}
 	child := &node{path: n.path.Child(step), parent: n, required: true}
 	property, declared := n.schema.Properties[step.Name]
 	switch {
-	case step.Kind == template.Key && n.isMap():
-		child.schema = &schema{Type: "string"}
-	case step.Kind == template.Key:
+	case step.Kind == schema.Key && n.isMap():
+		child.schema = &schema.Props{Type: "string"}
+	case step.Kind == schema.Key:
 		return nil, invalid("", "%s is %s, and only a map has keys", n.path, typeName(n.schema))
-	case step.Kind == template.Each:
+	case step.Kind == schema.Each:
 		if child.schema = itemsOf(n.schema); child.schema == nil {
 			return nil, invalid("", "%s is %s, and only a list or map has [*]", n.path, typeName(n.schema))
 		}
@@ -151,13 +147,13 @@ func (n *node) child(step template.Step) (*node, error) {
 		return nil, unknownField(n.schema, child.path.String(), step.Name)
 	}
 	if n.children == nil {
-		n.children = map[template.Step]*node{}
+		n.children = map[schema.Step]*node{}
 	}
 	n.children[step] = child
 	return child, nil
 }
 
-func unknownField(parent *schema, path, name string) error {
+func unknownField(parent *schema.Props, path, name string) error {
 	help := suggest.Hint(name, slices.Sorted(maps.Keys(parent.Properties)))
 	if help == "" {
 		help = "Paths use the JSON names of the fields that the schema declares."
@@ -165,7 +161,7 @@ func unknownField(parent *schema, path, name string) error {
 	return invalid(help, "unknown field %s", path)
 }
 
-func typeName(s *schema) string {
+func typeName(s *schema.Props) string {
 	switch {
 	case s.XIntOrString:
 		return "an integer or string"
@@ -180,17 +176,17 @@ func typeName(s *schema) string {
 }
 
 // edit changes the schema at path below root, and declares the properties on the way if they are missing.
-func edit(root *schema, path template.Path, change func(*schema)) {
+func edit(root *schema.Props, path schema.Path, change func(*schema.Props)) {
 	switch {
 	case len(path) == 0:
 		change(root)
-	case path[0].Kind != template.Property:
+	case path[0].Kind != schema.Property:
 		edit(itemsOf(root), path[1:], change)
 	default:
 		child := root.Properties[path[0].Name]
 		edit(&child, path[1:], change)
 		if root.Properties == nil {
-			root.Properties = map[string]schema{}
+			root.Properties = map[string]schema.Props{}
 		}
 		root.Properties[path[0].Name] = child
 	}

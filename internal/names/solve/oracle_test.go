@@ -11,6 +11,7 @@ import (
 
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // The oracle builds names the plain way, one by one, and asks Kubernetes' own validators. It shares nothing with the solver.
@@ -78,7 +79,7 @@ type derived struct {
 
 // lookup returns the values of a path that agree with the binding. A value is nil where the field is absent.
 // orphan is set where one of its parents is absent, or has no items.
-func lookup(value any, path template.Path, at int, items binding, visit func(value any, items binding, orphan bool)) {
+func lookup(value any, path schema.Path, at int, items binding, visit func(value any, items binding, orphan bool)) {
 	if at == len(path) {
 		visit(value, items, false)
 		return
@@ -87,7 +88,7 @@ func lookup(value any, path template.Path, at int, items binding, visit func(val
 		visit(nil, items, true)
 		return
 	}
-	if path[at].Kind == template.Property {
+	if path[at].Kind == schema.Property {
 		lookup(value.(object)[path[at].Name], path, at+1, items, visit)
 		return
 	}
@@ -106,14 +107,14 @@ func lookup(value any, path template.Path, at int, items binding, visit func(val
 			continue
 		}
 		chosen := maps.Clone(items)
-		if chosen[path[:at].String()] = key; path[at].Kind == template.Key {
+		if chosen[path[:at].String()] = key; path[at].Kind == schema.Key {
 			child = key
 		}
 		lookup(child, path, at+1, chosen, visit)
 	}
 }
 
-func textAt(value any, path template.Path) string {
+func textAt(value any, path schema.Path) string {
 	if text, ok := value.(string); ok || !strings.HasSuffix(path.String(), "replicas") {
 		return text
 	}

@@ -5,7 +5,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // rule is a constraint in CEL. It becomes two validations, because the server forgives a stored
@@ -135,7 +135,7 @@ func (h history) wasTheSame(c clause) literal {
 	tests := old.derived(h.when)
 	for _, p := range h.reads {
 		switch {
-		case p.field.step().Kind == template.Key:
+		case p.field.step().Kind == schema.Key:
 		case c.oneBadValue:
 			tests = append(tests, negated(c.test(old))...)
 		case p.kind == ordinalPiece:

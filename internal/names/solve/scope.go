@@ -8,6 +8,7 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // scope says how a rule refers to the fields of one variant.
@@ -49,14 +50,14 @@ func (s scope) ref(n *node) expr {
 	switch {
 	case n == s.anchor:
 		return atom(s.self)
-	case n.step().Kind == template.Property:
+	case n.step().Kind == schema.Property:
 		name, ok := apiservercel.Escape(n.step().Name)
 		if !ok {
 			// CEL cannot reach such a field. The server's compiler will say so, with the name.
 			name = n.step().Name
 		}
 		return atom(s.ref(n.parent).text + "." + name)
-	case n.step().Kind == template.Each && n.parent.isMap():
+	case n.step().Kind == schema.Each && n.parent.isMap():
 		return atom(s.ref(n.parent).text + "[" + s.vars[n.parent] + "]")
 	}
 	return atom(s.vars[n.parent])

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // share is what one name asks of one field in every resource that has the field.
@@ -26,7 +26,7 @@ func (s share) domain() domain {
 }
 
 // takesKeywords reports whether the schema can state the field's length and characters.
-func (n *node) takesKeywords() bool { return !n.isInteger() && n.step().Kind != template.Key }
+func (n *node) takesKeywords() bool { return !n.isInteger() && n.step().Kind != schema.Key }
 
 // narrow gives each field of the name its share, and returns all that the name is known to need of metadata.name.
 func (n *name) narrow() domain {

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/namesake/namesake/internal/automata"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // member is one variant of a name in a scope of unique names.
@@ -87,7 +87,7 @@ func (h history) hidesItems() bool {
 func (s scope) inLoops() []*node {
 	inside := make([]*node, len(s.loops))
 	for i, loop := range s.loops {
-		inside[i] = &node{path: loop.path.Child(template.Step{Kind: template.Each})}
+		inside[i] = &node{path: loop.path.Child(schema.Step{Kind: schema.Each})}
 	}
 	return inside
 }
@@ -145,7 +145,7 @@ func keyedBy(m member, r row) bool {
 	field, s := r[0].field, loops[0].schema
 	switch {
 	case field.parent == loops[0]:
-		return field.step().Kind == template.Key || s.XListType != nil && *s.XListType == "set"
+		return field.step().Kind == schema.Key || s.XListType != nil && *s.XListType == "set"
 	case field.parent.parent == loops[0]:
 		return slices.Equal(s.XListMapKeys, []string{field.step().Name})
 	}

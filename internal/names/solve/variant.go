@@ -3,7 +3,7 @@ package solve
 import (
 	"slices"
 
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 type conditionKind int
@@ -54,7 +54,7 @@ func (v variant) has(kind conditionKind, n *node) bool {
 func reaching(n *node) []condition {
 	var conditions []condition
 	for _, at := range n.lineage() {
-		if at.step().Kind != template.Property {
+		if at.step().Kind != schema.Property {
 			conditions = append(conditions, condition{each, at.parent})
 		} else if at.optional && at != n {
 			conditions = append(conditions, condition{present, at})
@@ -76,7 +76,7 @@ func choosing(kind conditionKind, n *node) []condition {
 func optionalTail(n *node) []*node {
 	var tail []*node
 	for _, at := range n.lineage() {
-		if at.step().Kind != template.Property {
+		if at.step().Kind != schema.Property {
 			tail = nil
 		} else if at.optional {
 			tail = append(tail, at)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // version is one attempt to solve one version of a CRD.
@@ -29,7 +29,7 @@ type version struct {
 
 // solveVersion takes the first two steps. fromZero holds the indexes of the declarations whose ordinals count from zero replicas.
 func solveVersion(crd *apiextensionsv1.CustomResourceDefinition, index int, declarations []names.Declaration, fromZero map[int]string, options Options, kinds kindLimits) *version {
-	v := &version{crd: crd, index: index, options: options, root: &node{schema: &schema{Type: "object"}}}
+	v := &version{crd: crd, index: index, options: options, root: &node{schema: &schema.Props{Type: "object"}}}
 	if s := crd.Spec.Versions[index].Schema; s != nil && s.OpenAPIV3Schema != nil {
 		v.root.schema = s.OpenAPIV3Schema
 	}
@@ -50,7 +50,7 @@ func solveVersion(crd *apiextensionsv1.CustomResourceDefinition, index int, decl
 	}
 	v.inherited = anything()
 	if guarded(func() (err error) {
-		v.objectName, err = v.root.field(template.Properties("metadata", "name"))
+		v.objectName, err = v.root.field(schema.Properties("metadata", "name"))
 		return err
 	}) == nil {
 		v.inherited = v.objectName.authored

@@ -11,6 +11,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/parser"
 	apiservercel "k8s.io/apiserver/pkg/cel"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // when is the condition of a declaration, written for the new object and for the stored one.
@@ -35,7 +37,7 @@ func parseCEL(text string) (*ast.AST, error) {
 	return tree, nil
 }
 
-func parseWhen(text string, root *schema) (*when, error) {
+func parseWhen(text string, root *schema.Props) (*when, error) {
 	w := &when{on: map[string]expr{}}
 	for _, self := range []string{"self", "oldSelf"} {
 		tree, err := parseCEL(text)
@@ -61,7 +63,7 @@ type guard struct {
 type access struct {
 	text string
 	// schema is nil where the chain leaves what is known.
-	schema *schema
+	schema *schema.Props
 	isRoot bool
 	// optional lists the prefixes of the chain that can be absent.
 	optional []string

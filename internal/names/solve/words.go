@@ -7,7 +7,7 @@ import (
 
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/names/target"
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // plain makes text fit for a message or description: one line, and no "{{" for Helm to read.
@@ -102,7 +102,7 @@ func syntaxOf(chars *automata.DFA) *target.Syntax {
 }
 
 func fieldInWords(field *node) string {
-	if field.step().Kind == template.Key {
+	if field.step().Kind == schema.Key {
 		return "each key of " + field.parent.String()
 	}
 	return field.String()

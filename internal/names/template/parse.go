@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
@@ -192,16 +193,16 @@ func (p *parser) fieldOrFallback() Part {
 	return Or{Field: field, Fallback: fallback}
 }
 
-func (p *parser) path() Path {
-	var path Path
+func (p *parser) path() schema.Path {
+	var path schema.Path
 	for {
 		at := p.offset
-		var step Step
+		var step schema.Step
 		switch {
 		case p.take("[*]"):
-			step.Kind = Each
+			step.Kind = schema.Each
 		case p.take("[key]"):
-			step.Kind = Key
+			step.Kind = schema.Key
 		case p.peek(`["`), p.peek(`.["`), p.peek(`['`):
 			p.take(".")
 			p.take("[")
@@ -217,7 +218,7 @@ func (p *parser) path() Path {
 		default:
 			return path
 		}
-		if len(path) > 0 && path[len(path)-1].Kind == Key {
+		if len(path) > 0 && path[len(path)-1].Kind == schema.Key {
 			p.fail(at, "nothing can follow [key]", "A key is a string. Use [*] to reach into the map's values.")
 		}
 		path = append(path, step)

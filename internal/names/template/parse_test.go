@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 var canonical = []string{
@@ -32,8 +34,8 @@ func TestTree(t *testing.T) {
 	got := MustParse("a-{ .spec.x or {.metadata.name}-y |cut 9 }")
 	want := Template{Literal{"a-"}, Filtered{
 		Inner: Template{Or{
-			Field:    Field{Path: Properties("spec", "x")},
-			Fallback: Template{Field{Path: Properties("metadata", "name")}, Literal{"-y"}},
+			Field:    Field{Path: schema.Properties("spec", "x")},
+			Fallback: Template{Field{Path: schema.Properties("metadata", "name")}, Literal{"-y"}},
 		}},
 		Filters: []Filter{{Kind: Cut, Length: 9}},
 	}}

@@ -9,6 +9,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Template is how a controller builds one name: the concatenation of its parts.
@@ -17,7 +19,7 @@ type Template []Part
 // Part is one of Literal, Field, Or, Ordinal, OneOf, Generated, Param and Filtered.
 type Part interface {
 	// expression is the part as it stands between braces, with its paths written by spell.
-	expression(spell func(Path) string) string
+	expression(spell func(schema.Path) string) string
 }
 
 // Literal is fixed text.
@@ -25,7 +27,7 @@ type Literal struct{ Text string }
 
 // Field is the value of a string, enum or integer field, or a map's key.
 type Field struct {
-	Path Path
+	Path schema.Path
 	// Like and Max describe a field that admission cannot constrain, as they do a Param.
 	Like string
 	Max  int
@@ -39,7 +41,7 @@ type Or struct {
 
 // Ordinal is a number from 0 to a bound minus one. The bound is the field at Path or, without one, Count.
 type Ordinal struct {
-	Path  Path
+	Path  schema.Path
 	Count int
 }
 
@@ -110,13 +112,13 @@ func (t Template) walk(yield func(Part) bool) bool {
 }
 
 // String returns the template in the form that Parse reads.
-func (t Template) String() string { return t.format(Path.String, "{}") }
+func (t Template) String() string { return t.format(formatPath, "{}") }
 
 // Short returns the template for people, with "{name}" for "{.metadata.name}" and so on.
-func (t Template) Short() string { return t.format(Path.short, "{}") }
+func (t Template) Short() string { return t.format(shortPath, "{}") }
 
 // format writes the template. Text that holds a character of special is written as a one-word OneOf, which can quote it.
-func (t Template) format(spell func(Path) string, special string) string {
+func (t Template) format(spell func(schema.Path) string, special string) string {
 	var b strings.Builder
 	for _, part := range t {
 		if l, ok := part.(Literal); ok && !strings.ContainsAny(l.Text, special) {
@@ -128,26 +130,26 @@ func (t Template) format(spell func(Path) string, special string) string {
 	return b.String()
 }
 
-func (l Literal) expression(spell func(Path) string) string {
+func (l Literal) expression(spell func(schema.Path) string) string {
 	return OneOf{Words: []string{l.Text}}.expression(spell)
 }
 
-func (f Field) expression(spell func(Path) string) string {
+func (f Field) expression(spell func(schema.Path) string) string {
 	return spell(f.Path) + formatOptions(f.Like, f.Max)
 }
 
-func (o Or) expression(spell func(Path) string) string {
+func (o Or) expression(spell func(schema.Path) string) string {
 	return o.Field.expression(spell) + " or " + o.Fallback.format(spell, "{}| \t")
 }
 
-func (o Ordinal) expression(spell func(Path) string) string {
+func (o Ordinal) expression(spell func(schema.Path) string) string {
 	if o.Path != nil {
 		return "ordinal " + spell(o.Path)
 	}
 	return "ordinal " + strconv.Itoa(o.Count)
 }
 
-func (o OneOf) expression(func(Path) string) string {
+func (o OneOf) expression(func(schema.Path) string) string {
 	text := "oneof"
 	for _, w := range o.Words {
 		text += " " + formatWord(w)
@@ -155,15 +157,15 @@ func (o OneOf) expression(func(Path) string) string {
 	return text
 }
 
-func (g Generated) expression(func(Path) string) string {
+func (g Generated) expression(func(schema.Path) string) string {
 	return string(g.Source) + " " + strconv.Itoa(g.Length)
 }
 
-func (p Param) expression(func(Path) string) string {
+func (p Param) expression(func(schema.Path) string) string {
 	return "param " + p.Name + formatOptions(p.Like, p.Max)
 }
 
-func (f Filtered) expression(spell func(Path) string) string {
+func (f Filtered) expression(spell func(schema.Path) string) string {
 	text := "(" + f.Inner.format(spell, "{}()") + ")"
 	if len(f.Inner) == 1 {
 		switch f.Inner[0].(type) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // A requirement is something that is true of a resource whenever a name is derived from it.
@@ -94,7 +94,7 @@ func condition(requirements []requirement, fields []string) string {
 
 // WhileSet extends a Name's When to say that a string field is not empty. It fails for a field that CEL
 // cannot name by itself, as in a list.
-func WhileSet(when string, field template.Path, optional func(template.Path) bool) (string, bool) {
+func WhileSet(when string, field schema.Path, optional func(schema.Path) bool) (string, bool) {
 	requirements := []requirement{{path: field.String(), test: isNonEmpty}}
 	for n := range field {
 		if optional(field[:n+1]) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // A symbol is a value that the code does not fix. It is one of three things: a field of a resource,
@@ -190,7 +190,7 @@ func jsonStep(st *types.Struct, index int) (step string, optional bool) {
 	default:
 		name = field.Name()
 	}
-	return template.Properties(name).String(), strings.Contains(options, "omit") || pointee(field.Type()) != nil
+	return schema.Properties(name).String(), strings.Contains(options, "omit") || pointee(field.Type()) != nil
 }
 
 // elementOf returns what a pointer points to, or any item of a list or map.

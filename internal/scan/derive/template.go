@@ -95,7 +95,7 @@ func (w *templateWriter) part(p part) template.Template {
 		out = template.Ordinal{Count: p.size}
 		if p.symbol != nil {
 			out = template.Param{Name: "index", Max: maxIntDigits}
-			if field, ok := w.symbol(p.symbol).(template.Field); ok && !field.Path.Unseen() {
+			if field, ok := w.symbol(p.symbol).(template.Field); ok && !template.Unconstrainable(field.Path) {
 				out = template.Ordinal{Path: field.Path}
 			}
 		}
