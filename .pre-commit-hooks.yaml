@@ -15,7 +15,8 @@
   language: golang
   entry: namesake diff
   args: [--base=HEAD, config/crd]
-  files: \.(ya?ml|json)$
+  # pre-commit does not count deleted files, so with a filter it would skip the commit that only deletes a CRD.
+  always_run: true
   pass_filenames: false
 
 - id: namesake-validate

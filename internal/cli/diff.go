@@ -26,8 +26,10 @@ func newDiffCommand() *cobra.Command {
 		Short: "Does this change to CRDs break existing users?",
 		Long: "Diff compares what two sets of CRDs accept. A change is breaking if an object shows it, which is then printed,\n" +
 			"or if clients lose a way to reach the resource. It is safe if that is proved, and otherwise unproven.\n\n" +
-			`OLD, NEW and PATH are YAML or JSON files or directories. One of OLD and NEW may be "-" for standard input.`,
+			`OLD, NEW and PATH are YAML or JSON files or directories. One of OLD and NEW may be "-" for standard input,` + "\n" +
+			"and either may be REVISION:PATH, as in git.",
 		Example: "  namesake diff --base origin/main config/crd\n" +
+			"  namesake diff v1.2.0:config/crd v1.3.0:config/crd --format changelog\n" +
 			"  namesake diff --base v1.2.0 --render 'helm template --include-crds chart'\n" +
 			"  kubectl get crd widgets.example.com -o yaml | namesake diff - config/crd/widgets.yaml\n" +
 			"  namesake diff --base origin/main config/crd --accept --reason 'these URLs never worked'",
@@ -35,7 +37,7 @@ func newDiffCommand() *cobra.Command {
 	}
 	shared, f := addCheckFlags(cmd), &diffFlags{}
 	flags := cmd.Flags()
-	flags.StringVar(&f.base, "base", "", "compare the work tree with its merge base with the git revision `REF`")
+	flags.StringVar(&f.base, "base", "", "compare the work tree with `REF`: a git tag itself, or the merge base with any other revision")
 	flags.StringVar(&f.render, "render", "", "run this shell `COMMAND` in both trees, and read the CRDs from its output")
 	flags.BoolVar(&f.all, "all", false, "show safe changes too, as notes")
 	flags.StringVar(&f.failOn, "fail-on", string(finding.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
@@ -57,8 +59,17 @@ func newDiffCommand() *cobra.Command {
 			return fmt.Errorf("--kube-version: %w", err)
 		}
 		rep := report.Report{Noun: "CRD", Rules: diff.Rules}
+		sides, err := f.sides(run, args)
+		if err != nil {
+			return run.finish(rep, err)
+		}
+		rep.Revisions = revisionsOf(sides)
+		if base := sides[0].revision; base != nil && base.IsEmpty() {
+			// A first commit can break nobody, with or without CRDs.
+			run.flags.allowEmpty = true
+		}
 		// With a file unread, its CRDs would look removed or new. So nothing is compared unless all is read.
-		old, next, err := f.read(run, args)
+		old, next, err := f.read(run, sides, args)
 		if err == nil {
 			rep.Findings, rep.Checked, err = diff.Compare(old, next, diff.Options{Server: server, All: f.all})
 		}

@@ -12,37 +12,37 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/namesake/namesake/internal/gitrev"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
-// renderBoth runs a command in the two directories or, given a base, in a copy of that and in the work tree.
-func renderBoth(ctx context.Context, command string, base *gitrev.Revision, dirs []string) (old, next []*manifest.File, err error) {
+// renderSide runs a command in a side's directory. A revision is copied to a temporary directory for that.
+func renderSide(ctx context.Context, command string, side diffSide) (text []byte, err error) {
+	if side.revision != nil && side.revision.IsEmpty() {
+		return nil, nil
+	}
 	// An interrupt must not leave the copy behind.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	names := dirs
-	if base != nil {
+	dir, name := side.path, side.path
+	if side.revision != nil {
 		scratch, tempErr := os.MkdirTemp("", "namesake-")
 		if tempErr != nil {
-			return nil, nil, tempErr
+			return nil, tempErr
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-		dir, err := base.Export(ctx, scratch)
+		name = side.revision.Name
+		dir, err = side.revision.Export(ctx, scratch, side.path)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--base: %w", err)
+			return nil, fmt.Errorf("--render needs a directory that both sides have: %w", err)
 		}
-		dirs, names = []string{dir, "."}, []string{base.Name, "the work tree"}
+	} else if dir == "." {
+		name = "the working directory"
 	}
-	var files [2]*manifest.File
-	for i, side := range []string{"old", "new"} {
-		text, err := render(ctx, command, dirs[i])
-		if err != nil {
-			return nil, nil, fmt.Errorf("--render failed in %s: %w", names[i], err)
-		}
-		files[i] = manifest.FromBytes("<rendered "+side+">", text)
+	text, err = render(ctx, command, dir)
+	if err != nil {
+		return nil, fmt.Errorf("--render failed in %s: %w", name, err)
 	}
-	return files[:1], files[1:], nil
+	return text, nil
 }
 
 func render(ctx context.Context, command, dir string) ([]byte, error) {

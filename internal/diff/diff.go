@@ -10,7 +10,6 @@ package diff
 
 import (
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 
@@ -18,12 +17,14 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // Rules lists the rules of this package.
 var Rules = []finding.Rule{
 	CRDRemoved, VersionRemoved, StorageChanged, ScopeChanged, NamesChanged, SubresourceChanged, SelectableFieldRemoved, UpgradeRefused,
 	FieldRemoved, TypeChanged, RequiredChanged, ConstraintChanged, ValidationRuleChanged, DefaultChanged, MergeChanged, CompatibleChange,
+	NotCompared,
 }
 
 // Options tune a comparison.
@@ -36,19 +37,18 @@ type Options struct {
 
 // Compare returns a finding for each cause of change between two sets, and the number of CRDs in either.
 // Breaking and unproven findings are errors, and safe ones are notes.
-func Compare(old, next Set, opts Options) (findings []finding.Finding, compared int, err error) {
+func Compare(old, next *Set, opts Options) (findings []finding.Finding, compared int, err error) {
 	if opts.Server == 0 {
 		opts.Server = kube.Newest
 	}
-	names, added := slices.Sorted(maps.Keys(old)), Set{}
-	for _, name := range slices.Sorted(maps.Keys(next)) {
-		if old[name] == nil {
-			names, added[name] = append(names, name), next[name]
-		}
+	names := old.Names()
+	var added []*manifest.Document
+	for _, name := range slices.DeleteFunc(next.Names(), old.Has) {
+		names, added = append(names, name), append(added, next.crds[name])
 	}
 	changes := make([][]*change, len(names))
 	err = inParallel(len(names), func(i int) error {
-		p, err := newPair(old[names[i]], next[names[i]])
+		p, err := newPair(names[i], old, next)
 		if p == nil {
 			return err
 		}
@@ -62,12 +62,13 @@ func Compare(old, next Set, opts Options) (findings []finding.Finding, compared 
 	if err != nil {
 		return nil, 0, err
 	}
-	causes := groupByCause(slices.Concat(slices.Concat(changes...), nameConflicts(old, next)))
+	causes := groupByCause(slices.Concat(slices.Concat(changes...), nameConflicts(old.crds, next.crds)))
 	findings = make([]finding.Finding, len(causes))
 	err = inParallel(len(causes), func(i int) error {
 		findings[i] = causes[i].finding()
 		return nil
 	})
+	findings = append(findings, changedXRDs(old, next)...)
 	finding.Sort(findings)
 	return findings, len(names), err
 }

@@ -7,12 +7,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 type version = apiextensionsv1.CustomResourceDefinitionVersion
 
 // compare returns the changes to one CRD. added holds the CRDs that only the new set has.
-func (p *pair) compare(added Set) []*change {
+func (p *pair) compare(added []*manifest.Document) []*change {
 	switch {
 	case p.next == nil:
 		p.removed(added)

@@ -1,11 +1,10 @@
 package diff
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // CRDRemoved is the rule of a CRD that the new set lacks.
@@ -18,16 +17,16 @@ var CRDRemoved = finding.Rule{
 }
 
 // removed looks among the CRDs that are added for one that takes the place of this one.
-func (p *pair) removed(added Set) {
+func (p *pair) removed(added []*manifest.Document) {
 	old := p.old.Def
 	what := "is removed"
-	for _, name := range slices.Sorted(maps.Keys(added)) {
-		plural, group, _ := strings.Cut(name, ".")
+	for _, d := range added {
+		plural, group, _ := strings.Cut(d.Name, ".")
 		if plural != old.Spec.Names.Plural && group != old.Spec.Group {
 			continue
 		}
-		if names, err := namesOf(added[name]); err == nil && names.Spec.Names.Kind == old.Spec.Names.Kind {
-			what = "is renamed to " + name + ", which is another CRD"
+		if names, err := namesOf(d); err == nil && names.Spec.Names.Kind == old.Spec.Names.Kind {
+			what = "is renamed to " + d.Name + ", which is another CRD"
 			break
 		}
 	}

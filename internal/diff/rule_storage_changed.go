@@ -1,8 +1,6 @@
 package diff
 
 import (
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/prove/canonical"
 )
@@ -12,7 +10,7 @@ var StorageChanged = finding.Rule{
 	ID: "storage-changed", Severity: finding.Error,
 	Summary: "The storage version or the conversion strategy changes.",
 	Doc: "Without a conversion webhook, an object is stored with only the fields that the storage version declares, whichever version it was sent to.\n\n" +
-		"Give the storage version every field of the served ones, or convert with a webhook. A kustomize patch that adds the webhook counts if it is among the files.",
+		"Give the storage version every field of the served ones, or convert with a webhook. A kustomize patch that adds the webhook counts if a kustomization.yaml among the files lists it.",
 }
 
 func (p *pair) compareStorage() {
@@ -22,15 +20,15 @@ func (p *pair) compareStorage() {
 	if oldStorage == nil || storage == nil {
 		return
 	}
-	had, has := hasWebhook(p.old.Def), hasWebhook(p.next.Def)
+	had, has := p.old.hasWebhook, p.next.hasWebhook
 	switch {
 	case has && !had:
 		p.add(StorageChanged, finding.Safe, ".spec.conversion", "", "webhook", "now converts between versions with a webhook",
 			"Requests to any version but the stored one work as long as the webhook runs.")
-	case had && !has && !p.webhookPatch && p.versionsDiffer():
+	case had && !has && p.versionsDiffer():
 		p.add(StorageChanged, finding.Breaking, ".spec.conversion", "", "no webhook", "no longer converts between versions, although their schemas differ",
 			"Only apiVersion is rewritten now, and fields that the other version lacks are dropped. Stored objects are read without conversion too.").fate = finding.Altered
-	case had && !has && !p.webhookPatch:
+	case had && !has:
 		p.add(StorageChanged, finding.Safe, ".spec.conversion", "", "no webhook", "no longer converts between versions", "All versions that are served or stored have one schema.")
 	}
 	moved := oldStorage.Name != storage.Name
@@ -39,7 +37,7 @@ func (p *pair) compareStorage() {
 			"Objects are rewritten as they are next saved. "+oldStorage.Name+" must stay in the CRD until all are.")
 	}
 	// A storage version that stays, and is served, has been compared as any other.
-	if had || has || p.webhookPatch || !moved && oldStorage.Served && storage.Served {
+	if had || has || !moved && oldStorage.Served && storage.Served {
 		return
 	}
 	for i := range p.old.Def.Spec.Versions {
@@ -50,10 +48,6 @@ func (p *pair) compareStorage() {
 			}
 		}
 	}
-}
-
-func hasWebhook(crd *apiextensionsv1.CustomResourceDefinition) bool {
-	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
 // versionsDiffer reports whether the new CRD has anything to convert.

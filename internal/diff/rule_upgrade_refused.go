@@ -13,6 +13,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // UpgradeRefused is the rule of a new CRD that a cluster with the old ones does not take.
@@ -49,7 +50,7 @@ func (p *pair) refusals() {
 }
 
 // namesOf decodes only what the naming controller reads of a CRD.
-func namesOf(d *Entry) (*apiextensionsv1.CustomResourceDefinition, error) {
+func namesOf(d *manifest.Document) (*apiextensionsv1.CustomResourceDefinition, error) {
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	crd.Name = d.Name
 	decode := func(data []byte, into any) error {
@@ -62,7 +63,7 @@ func namesOf(d *Entry) (*apiextensionsv1.CustomResourceDefinition, error) {
 }
 
 // nameConflicts returns the names that the upgrade asks for in vain. Nothing deletes the CRDs that are removed.
-func nameConflicts(old, next Set) []*change {
+func nameConflicts(old, next map[string]*manifest.Document) []*change {
 	groupOf := func(name string) string {
 		_, group, _ := strings.Cut(name, ".")
 		return group
@@ -73,7 +74,7 @@ func nameConflicts(old, next Set) []*change {
 			touched[groupOf(name)] = true
 		}
 	}
-	list := func(set Set) []*apiextensionsv1.CustomResourceDefinition {
+	list := func(set map[string]*manifest.Document) []*apiextensionsv1.CustomResourceDefinition {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool { return !touched[groupOf(name)] })
 		crds := make([]*apiextensionsv1.CustomResourceDefinition, len(names))
 		// A CRD that does not decode has stopped the comparison already, unless it is unchanged.

@@ -1,71 +1,97 @@
 package diff
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
+	"maps"
 	"slices"
 
-	"github.com/namesake/namesake/internal/kube"
-	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
-// Set holds CRDs by name.
-type Set map[string]*Entry
-
-// Entry is a CRD that is decoded only if it turns out to have changed.
-type Entry struct {
-	*manifest.Document
-	// webhookPatch is set if a kustomize patch beside the CRD gives it a conversion webhook, as kubebuilder's layout does.
-	webhookPatch bool
+// Set is one side of a comparison. Its CRDs are decoded only if they turn out to have changed.
+type Set struct {
+	// crds and xrds are by name.
+	crds, xrds map[string]*manifest.Document
+	// patchedWebhooks has the names of the CRDs to which a kustomization adds a conversion webhook.
+	patchedWebhooks map[string]bool
 }
 
-func isWebhookPatch(d *manifest.Document) bool {
-	return d.Kind == "CustomResourceDefinition" && !d.IsCRD() && bytes.Contains(d.JSON, []byte(`"strategy":"Webhook"`))
+// Names returns the names of the CRDs, in order.
+func (s *Set) Names() []string { return slices.Sorted(maps.Keys(s.crds)) }
+
+// Has reports whether the set has a CRD of this name.
+func (s *Set) Has(name string) bool { return s.crds[name] != nil }
+
+// Document returns the CRD of this name, or nil.
+func (s *Set) Document(name string) *manifest.Document { return s.crds[name] }
+
+// Add puts CRDs into the set. Copies among them that differ are an error.
+func (s *Set) Add(crds []*manifest.Document) error {
+	crds, err := manifest.Distinct(crds, func(d *manifest.Document) manifest.Copy {
+		return manifest.Copy{Origin: d.Origin, Name: d.Name, Digest: d.Digest()}
+	})
+	for _, d := range crds {
+		if d.Name == "" {
+			err = errors.Join(err, &manifest.Error{Position: d.Position(".metadata"), Err: errors.New("this CRD has no metadata.name, by which to find its other version")})
+		}
+		s.crds[d.Name] = d
+	}
+	return err
 }
 
 // Read returns the CRDs in two lists of files. A file that both have, under whatever name, is parsed once.
-func Read(oldFiles, newFiles []*manifest.File, progress manifest.Progress) (old, next Set, err error) {
-	newSums, oldSums := checksums(newFiles), checksums(oldFiles)
-	twins := map[[sha256.Size]byte]*manifest.File{}
-	for i, sum := range slices.Backward(newSums) {
-		if sum != nil {
-			twins[*sum] = newFiles[i]
-		}
-	}
-	shared := map[*manifest.File]bool{}
-	toParse := slices.Clone(newFiles)
-	for i, sum := range oldSums {
-		if sum != nil && twins[*sum] != nil {
-			shared[twins[*sum]] = true
-		} else {
-			toParse = append(toParse, oldFiles[i])
-		}
-	}
-	docs, readErr := manifest.Map(toParse, progress, func(d *manifest.Document) (*manifest.Document, bool, error) {
-		return d, d.IsCRD() || isWebhookPatch(d), nil
+func Read(oldFiles, newFiles []*manifest.File, progress manifest.Progress) (old, next *Set, err error) {
+	twins := identicalFiles(oldFiles, newFiles)
+	onlyOld := slices.DeleteFunc(slices.Clone(oldFiles), func(file *manifest.File) bool { return twins[file] != nil })
+	docs, readErr := manifest.Map(slices.Concat(newFiles, onlyOld), progress, func(d *manifest.Document) (*manifest.Document, bool, error) {
+		return d, d.IsCRD() || isXRD(d) || isWebhookPatch(d) || listsPatches(d), nil
 	})
-
-	isNew := map[*manifest.File]bool{}
-	for _, file := range newFiles {
-		isNew[file] = true
-	}
-	var oldDocs, newDocs []*manifest.Document
+	byFile := map[*manifest.File][]*manifest.Document{}
 	for _, d := range docs {
-		if isNew[d.File] {
-			newDocs = append(newDocs, d)
-		}
-		if !isNew[d.File] || shared[d.File] {
-			oldDocs = append(oldDocs, d)
-		}
+		byFile[d.File] = append(byFile[d.File], d)
 	}
-	old, oldErr := newSet(oldDocs)
-	next, newErr := newSet(newDocs)
+	for file, twin := range twins {
+		byFile[file] = byFile[twin]
+	}
+	old, oldErr := newSet(oldFiles, byFile)
+	next, newErr := newSet(newFiles, byFile)
 	if oldErr != nil && newErr != nil && oldErr.Error() == newErr.Error() {
 		oldErr = nil
 	}
 	return old, next, errors.Join(readErr, oldErr, newErr)
+}
+
+func newSet(files []*manifest.File, byFile map[*manifest.File][]*manifest.Document) (*Set, error) {
+	set := &Set{crds: map[string]*manifest.Document{}, xrds: map[string]*manifest.Document{}, patchedWebhooks: patchedWebhooks(files, byFile)}
+	var crds []*manifest.Document
+	for _, file := range files {
+		for _, d := range byFile[file] {
+			if d.IsCRD() {
+				crds = append(crds, d)
+			} else if isXRD(d) {
+				set.xrds[d.Name] = d
+			}
+		}
+	}
+	return set, set.Add(crds)
+}
+
+// identicalFiles returns, for each old file that has one, the first new file with the same content.
+func identicalFiles(oldFiles, newFiles []*manifest.File) map[*manifest.File]*manifest.File {
+	bySum := map[[sha256.Size]byte]*manifest.File{}
+	for i, sum := range slices.Backward(checksums(newFiles)) {
+		if sum != nil {
+			bySum[*sum] = newFiles[i]
+		}
+	}
+	twins := map[*manifest.File]*manifest.File{}
+	for i, sum := range checksums(oldFiles) {
+		if sum != nil && bySum[*sum] != nil {
+			twins[oldFiles[i]] = bySum[*sum]
+		}
+	}
+	return twins
 }
 
 // checksums has nil for a file that cannot be read. Parsing it will say why.
@@ -79,60 +105,4 @@ func checksums(files []*manifest.File) []*[sha256.Size]byte {
 		return err
 	})
 	return sums
-}
-
-func newSet(docs []*manifest.Document) (Set, error) {
-	patched := map[string]bool{}
-	docs = slices.DeleteFunc(docs, func(d *manifest.Document) bool {
-		isPatch := isWebhookPatch(d)
-		patched[d.Name] = patched[d.Name] || isPatch
-		return isPatch
-	})
-	docs, err := manifest.Distinct(docs, func(d *manifest.Document) manifest.Copy {
-		return manifest.Copy{Origin: d.Origin, Name: d.Name, Digest: d.Digest()}
-	})
-	set := make(Set, len(docs))
-	for _, d := range docs {
-		if d.Name == "" {
-			err = errors.Join(err, &manifest.Error{Position: d.Position(".metadata"), Err: errors.New("this CRD has no metadata.name, by which to find its other version")})
-		}
-		set[d.Name] = &Entry{d, patched[d.Name]}
-	}
-	return set, err
-}
-
-// pair is the two sides of a CRD that has changed. Either may be nil. Their definitions have the server's defaults.
-type pair struct {
-	old, next    *manifest.CRD
-	webhookPatch bool
-	server       kube.Version
-	changes      []*change
-	shapes       map[*version]*canonical.Node
-}
-
-// newPair returns nil if the spec has not changed. Labels and annotations mean nothing to the users of a CRD.
-func newPair(old, next *Entry) (*pair, error) {
-	if old != nil && next != nil && old.APIVersion == next.APIVersion && bytes.Equal(old.Member("spec"), next.Member("spec")) {
-		return nil, nil
-	}
-	p := &pair{webhookPatch: next != nil && next.webhookPatch, shapes: map[*version]*canonical.Node{}}
-	var oldErr, newErr error
-	p.old, oldErr = decode(old)
-	p.next, newErr = decode(next)
-	if err := errors.Join(oldErr, newErr); err != nil {
-		return nil, err
-	}
-	return p, nil
-}
-
-func decode(d *Entry) (*manifest.CRD, error) {
-	if d == nil {
-		return nil, nil
-	}
-	crd, err := d.CRD()
-	if err != nil {
-		return nil, err
-	}
-	crd.Def = kube.DefaultedCRD(crd.Def)
-	return crd, nil
 }

@@ -22,6 +22,9 @@ type entry struct {
 
 // list runs ls-tree on a whole tree, and leaves out submodules.
 func (r *Revision) list(ctx context.Context, args ...string) ([]entry, error) {
+	if r.IsEmpty() {
+		return nil, nil
+	}
 	listing, err := output(r.command(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree"}, args...)...))
 	var entries []entry
 	for record := range strings.SplitSeq(string(listing), "\x00") {
@@ -46,7 +49,7 @@ func (r *Revision) Files(ctx context.Context, paths []string, limit int, want fu
 	if len(paths) == 0 {
 		return files, nil
 	}
-	entries, err := r.list(ctx, append([]string{"--long", r.commit, "--"}, paths...)...)
+	entries, err := r.list(ctx, append([]string{"--long", r.Commit, "--"}, paths...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func (r *Revision) Files(ctx context.Context, paths []string, limit int, want fu
 			return nil, fmt.Errorf("%s:%s is larger than %d MiB", r.Name, e.path, limit>>20)
 		}
 		if e.isLink && !strings.ContainsAny(e.path, "\r\n") {
-			e.object = r.commit + ":" + e.path
+			e.object = r.Commit + ":" + e.path
 		}
 		names = append(names, e.path)
 		requests.WriteString(e.object + "\n")
@@ -98,8 +101,11 @@ func cutAnswer(out []byte) (content []byte, isBlob bool, rest []byte, err error)
 
 // Containing returns the paths of all files that have one of the extensions, in any case, and hold one of the words.
 func (r *Revision) Containing(ctx context.Context, words, extensions []string) ([]string, error) {
+	if r.IsEmpty() {
+		return nil, nil
+	}
 	// Without --text, git takes a file for binary if .gitattributes says "-diff", as it often does of generated ones.
-	args := []string{"--no-literal-pathspecs", "grep", "--no-color", "--no-recurse-submodules", "--text", "-l", "-z", "-F", "-f", "-", r.commit, "--"}
+	args := []string{"--no-literal-pathspecs", "grep", "--no-color", "--no-recurse-submodules", "--text", "-l", "-z", "-F", "-f", "-", r.Commit, "--"}
 	for _, extension := range extensions {
 		args = append(args, ":(icase)*"+extension)
 	}
@@ -112,7 +118,7 @@ func (r *Revision) Containing(ctx context.Context, words, extensions []string) (
 	}
 	var paths []string
 	for match := range strings.SplitSeq(string(out), "\x00") {
-		if path, ok := strings.CutPrefix(match, r.commit+":"); ok {
+		if path, ok := strings.CutPrefix(match, r.Commit+":"); ok {
 			paths = append(paths, path)
 		}
 	}

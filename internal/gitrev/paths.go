@@ -12,16 +12,9 @@ import (
 // Paths returns the names in the revision of paths on disk, which need not exist any more.
 // A symbolic link on the way leads where it did in the revision, if it led anywhere.
 func (r *Revision) Paths(ctx context.Context, onDisk []string) ([]string, error) {
-	entries, err := r.list(ctx, r.commit)
+	known, err := r.index(ctx)
 	if err != nil {
 		return nil, err
-	}
-	known := map[string]entry{}
-	for _, e := range entries {
-		known[e.path] = e
-		for dir := path.Dir(e.path); known[dir].path == ""; dir = path.Dir(dir) {
-			known[dir] = entry{path: dir}
-		}
 	}
 	names := make([]string, len(onDisk))
 	for i, p := range onDisk {
@@ -41,6 +34,58 @@ func (r *Revision) Paths(ctx context.Context, onDisk []string) ([]string, error)
 	return names, nil
 }
 
+// SplitName cuts an argument such as "v1.2.0:config/crd" where git does: at the first colon outside braces.
+func SplitName(argument string) (revision, path string, ok bool) {
+	depth := 0
+	for i, c := range argument {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case c == ':' && depth == 0:
+			return argument[:i], argument[i+1:], i > 0
+		}
+	}
+	return "", "", false
+}
+
+// Lookup returns the name in the revision of the PATH in REVISION:PATH. As in git, that starts at the top of the
+// repository, unless it starts with "./" or "../".
+func (r *Revision) Lookup(ctx context.Context, written string) (string, error) {
+	name := path.Clean(filepath.ToSlash(written))
+	first, _, _ := strings.Cut(filepath.ToSlash(written), "/")
+	fromHere, isInside := r.belowTop(filepath.Join(r.here, name))
+	if first == "." || first == ".." {
+		name = fromHere
+	}
+	known, err := r.index(ctx)
+	if err != nil {
+		return "", err
+	}
+	target, err := r.follow(ctx, name, known)
+	if _, exists := known[target]; err != nil || exists {
+		return target, err
+	}
+	if _, exists := known[fromHere]; exists && isInside && !path.IsAbs(name) {
+		return "", fmt.Errorf("%[1]s has no %[2]s at the top of the repository: for the one in this directory, write %[1]s:./%[2]s", r.Name, name)
+	}
+	return "", fmt.Errorf("%s has no file or directory %s", r.Name, name)
+}
+
+// index returns the revision's files and directories by name.
+func (r *Revision) index(ctx context.Context) (map[string]entry, error) {
+	entries, err := r.list(ctx, r.Commit)
+	known := map[string]entry{}
+	for _, e := range entries {
+		known[e.path] = e
+		for dir := path.Dir(e.path); known[dir].path == ""; dir = path.Dir(dir) {
+			known[dir] = entry{path: dir}
+		}
+	}
+	return known, err
+}
+
 // maxLinks ends a loop of links where Linux does.
 const maxLinks = 40
 
@@ -48,10 +93,10 @@ const maxLinks = 40
 func (r *Revision) follow(ctx context.Context, name string, known map[string]entry) (string, error) {
 	for range maxLinks {
 		link := name
-		for link != "." && !known[link].isLink {
+		for link != path.Dir(link) && !known[link].isLink {
 			link = path.Dir(link)
 		}
-		if link == "." {
+		if !known[link].isLink {
 			break
 		}
 		target, err := output(r.command(ctx, "cat-file", "blob", known[link].object))

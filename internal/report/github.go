@@ -42,6 +42,6 @@ func writeGitHub(out *bytes.Buffer, r Report, opts Options) {
 		fmt.Fprintf(out, "::error title=namesake::%s\n", escapeData(printableLines(failure)))
 	}
 	if r.Noun != "" {
-		fmt.Fprintln(out, r.summary())
+		fmt.Fprintln(out, r.revisionLines(Printable)+r.summary())
 	}
 }

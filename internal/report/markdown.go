@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
@@ -13,27 +14,66 @@ import (
 const maxMarkdown = 60000
 
 func writeMarkdown(out *bytes.Buffer, r Report) {
-	fmt.Fprintf(out, "### Namesake\n\n%s\n", r.summary())
+	fmt.Fprintf(out, "### Namesake\n\n%s\n", r.revisionLines(codeSpan)+r.summary())
 	if len(r.Failures) > 0 {
 		fmt.Fprintf(out, "\n%s", fenced("text", strings.Join(r.Failures[:min(len(r.Failures), maxPlaces)], "\n")))
 	}
 	// The gravest come first, so that it is notes that a long report leaves out.
+	order := []finding.Severity{finding.Error, finding.Warning, finding.Note}
+	findings := slices.SortedStableFunc(slices.Values(r.Findings), func(a, b finding.Finding) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	})
+	writeSummaryTable(out, findings)
 	left := 0
-	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
-		for _, f := range r.Findings {
-			if f.Severity != severity {
-				continue
-			}
-			if text := markdownFinding(f); left == 0 && out.Len()+len(text) <= maxMarkdown {
-				out.WriteString(text)
-			} else {
-				left++
-			}
+	for _, f := range findings {
+		if text := markdownFinding(f); left == 0 && out.Len()+len(text) <= maxMarkdown {
+			out.WriteString(text)
+		} else {
+			left++
 		}
 	}
 	if left > 0 {
 		fmt.Fprintf(out, "\n%s not shown, to fit a comment. Other formats list all.\n", count(left, "more finding"))
 	}
+}
+
+// maxTableRows and maxTableBytes leave most of a comment to the details.
+const (
+	maxTableRows  = 50
+	maxTableBytes = maxMarkdown / 3
+)
+
+// writeSummaryTable gives each finding one row.
+func writeSummaryTable(out *bytes.Buffer, findings []finding.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	withFates := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.StoredObjects != "" })
+	row := func(severity, message, fate, rule string) string {
+		if withFates {
+			message += " | " + fate
+		}
+		return "| " + severity + " | " + message + " | " + rule + " |\n"
+	}
+	table := row("Severity", "Finding", "Stored objects", "Rule") + row("---", "---", "---", "---")
+	for i, f := range findings {
+		message := tableCell(f.Message)
+		if len(f.Related) > 0 && f.Verdict != "" {
+			message += " (and in " + count(len(f.Related), "more place") + ")"
+		}
+		next := row(label(f), message, string(f.StoredObjects), codeSpan(f.Rule))
+		if i == maxTableRows || len(table)+len(next) > maxTableBytes {
+			table += row("", fmt.Sprintf("and %d more", len(findings)-i), "", "")
+			break
+		}
+		table += next
+	}
+	out.WriteString("\n" + table)
+}
+
+// tableCell is escapeMarkdown for a table, where a bar ends the cell even inside a code span.
+func tableCell(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(escapeMarkdown(text), `\|`, "|"), "|", `\|`)
 }
 
 func markdownFinding(f finding.Finding) string {

@@ -30,6 +30,19 @@ type Report struct {
 	// Failures are the errors that kept the command from doing its whole job. They go to standard error;
 	// here they keep a report that is read by itself from looking like a pass.
 	Failures []string
+	// Revisions are the git commits that diff has read.
+	Revisions []Revision
+}
+
+// Revision is the git commit that one side of a comparison was read from.
+type Revision struct {
+	// Side is "old" or "new".
+	Side string `json:"side"`
+	// Name is what the user wrote. Commit is "" in a repository that has no commit yet.
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+	// MergeBase is set if the commit is not Name's own, but the one at which HEAD parted from Name.
+	MergeBase bool `json:"mergeBase"`
 }
 
 // Name is a name that a controller derives, for one of its targets.

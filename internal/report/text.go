@@ -58,6 +58,6 @@ func writeText(out *bytes.Buffer, r Report, opts Options) {
 		if len(r.Findings) > 0 {
 			out.WriteByte('\n')
 		}
-		fmt.Fprintln(out, r.summary())
+		fmt.Fprintln(out, r.revisionLines(Printable)+r.summary())
 	}
 }

@@ -1,0 +1,56 @@
+package diff
+
+import (
+	"bytes"
+	"errors"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/prove/canonical"
+	"github.com/namesake/namesake/internal/yaml/manifest"
+)
+
+// pair is the two sides of a CRD that has changed. Either may be nil.
+type pair struct {
+	old, next *side
+	server    kube.Version
+	changes   []*change
+	shapes    map[*version]*canonical.Node
+}
+
+// side is one side of a CRD. Its definition has the server's defaults.
+type side struct {
+	*manifest.CRD
+	// hasWebhook is set if a webhook converts between its versions, by its own spec or by a patch.
+	hasWebhook bool
+}
+
+// newPair returns nil if the spec has not changed. Labels and annotations mean nothing to the users of a CRD.
+func newPair(name string, oldSet, newSet *Set) (*pair, error) {
+	old, next := oldSet.crds[name], newSet.crds[name]
+	if old != nil && next != nil && old.APIVersion == next.APIVersion && bytes.Equal(old.Member("spec"), next.Member("spec")) &&
+		oldSet.patchedWebhooks[name] == newSet.patchedWebhooks[name] {
+		return nil, nil
+	}
+	oldSide, oldErr := oldSet.decode(name)
+	newSide, newErr := newSet.decode(name)
+	if err := errors.Join(oldErr, newErr); err != nil {
+		return nil, err
+	}
+	return &pair{old: oldSide, next: newSide, shapes: map[*version]*canonical.Node{}}, nil
+}
+
+// decode returns nil if the set has no such CRD.
+func (s *Set) decode(name string) (*side, error) {
+	if !s.Has(name) {
+		return nil, nil
+	}
+	crd, err := s.crds[name].CRD()
+	if err != nil {
+		return nil, err
+	}
+	crd.Def = kube.DefaultedCRD(crd.Def)
+	conversion := crd.Def.Spec.Conversion
+	return &side{crd, s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter}, nil
+}
