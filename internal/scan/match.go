@@ -26,9 +26,9 @@ const maxShapes = 256
 
 func shapesOf(t template.Template) []shape {
 	all := []shape{""}
-	for _, part := range t {
+	for _, choices := range template.VisitAll(t, partShapes{}) {
 		var longer []shape
-		for _, next := range shapesOfPart(part) {
+		for _, next := range choices {
 			for _, start := range all {
 				longer = append(longer, start+next)
 			}
@@ -38,36 +38,43 @@ func shapesOf(t template.Template) []shape {
 	return all
 }
 
-func shapesOfPart(part template.Part) []shape {
-	switch p := part.(type) {
-	case template.Literal:
-		return []shape{shape(p.Text)}
-	case template.Field:
-		if template.Unconstrainable(p.Path) {
-			break
-		}
-		return []shape{shape(fieldEnd + p.Path.String() + fieldEnd)}
-	case template.Or:
-		return append(shapesOfPart(p.Field), shapesOf(p.Fallback)...)
-	case template.OneOf:
-		var words []shape
-		for _, word := range p.Words {
-			words = append(words, shape(word))
-		}
-		return words
-	case template.Filtered:
-		// Only a cut is kept. The other filters can stand on a part or on the whole, to the same effect.
-		inner := shapesOf(p.Inner)
-		for _, f := range p.Filters {
-			for i := range inner {
-				if f.Kind == template.Cut && inner[i] != varying {
-					inner[i] += shape(fieldEnd + strconv.Itoa(f.Length) + fieldEnd)
-				}
+// partShapes is the template.Visitor that lists the shapes of one part.
+type partShapes struct{}
+
+func (partShapes) Literal(p template.Literal) []shape   { return []shape{shape(p.Text)} }
+func (partShapes) Ordinal(template.Ordinal) []shape     { return []shape{varying} }
+func (partShapes) Generated(template.Generated) []shape { return []shape{varying} }
+func (partShapes) Param(template.Param) []shape         { return []shape{varying} }
+func (v partShapes) Or(p template.Or) []shape {
+	return append(v.Field(p.Field), shapesOf(p.Fallback)...)
+}
+
+func (partShapes) Field(p template.Field) []shape {
+	if template.Unconstrainable(p.Path) {
+		return []shape{varying}
+	}
+	return []shape{shape(fieldEnd + p.Path.String() + fieldEnd)}
+}
+
+func (partShapes) OneOf(p template.OneOf) []shape {
+	var words []shape
+	for _, word := range p.Words {
+		words = append(words, shape(word))
+	}
+	return words
+}
+
+// Filtered keeps only a cut. The other filters can stand on a part or on the whole, to the same effect.
+func (partShapes) Filtered(p template.Filtered) []shape {
+	inner := shapesOf(p.Inner)
+	for _, f := range p.Filters {
+		for i := range inner {
+			if f.Kind == template.Cut && inner[i] != varying {
+				inner[i] += shape(fieldEnd + strconv.Itoa(f.Length) + fieldEnd)
 			}
 		}
-		return inner
 	}
-	return []shape{varying}
+	return inner
 }
 
 // admits reports whether s, of a marker, is the shape of the code's name, or more general than it.

@@ -16,11 +16,9 @@ import (
 const lineLength = 110
 
 // expression returns Go for the template's text, and writes the statements that must come before it.
+// The method is the template.Visitor that does so for each part.
 func (m *method) expression(t template.Template) string {
-	terms := make([]string, len(t))
-	for i, part := range t {
-		terms[i] = m.part(part)
-	}
+	terms := template.VisitAll(t, m)
 	if line := strings.Join(terms, " + "); len(line) <= lineLength {
 		return line
 	}
@@ -35,46 +33,46 @@ func (m *method) expression(t template.Template) string {
 	return lines
 }
 
-func (m *method) part(part template.Part) string {
-	switch p := part.(type) {
-	case template.Literal:
-		return strconv.Quote(p.Text)
-	case template.Field:
-		s := m.scalar(p.Path)
-		m.guard(s, p.Path)
-		return m.field(p, s)
-	case template.Or:
-		return m.or(p)
-	case template.Ordinal:
-		return m.ordinal(p)
-	case template.OneOf:
-		if len(p.Words) == 1 { // This is how a template quotes text.
-			return strconv.Quote(p.Words[0])
-		}
-		word := m.argument("", "word", "string", "is one of "+quoted(p.Words))
-		return m.watch("oneOf", word, word, quoted(p.Words))
-	case template.Generated:
-		value := m.argument("", string(p.Source), "string", fmt.Sprintf("is %d characters from %s", p.Length, strings.Trim(p.Class(), "[]")))
-		if p.Source == template.Digits {
-			return m.watch("digits", value, value, strconv.Itoa(p.Length))
-		}
-		return m.watch("lowerAlnum", value, value, strconv.Itoa(p.Length))
-	case template.Param:
-		like, _ := target.Lookup(cmp.Or(p.Like, "Label"), m.file.options.KubeMinor)
-		doc := "must suit " + like.Name
-		if p.Max > 0 {
-			doc += fmt.Sprintf(", in at most %d characters", p.Max)
-		}
-		value := m.argument("param "+p.Name, identifier(p.Name, "value"), "string", doc)
-		return m.watch("outside", p.Name, value, m.file.targetExpression(like, p.Max))
-	case template.Filtered:
-		text := m.expression(p.Inner)
-		for _, filter := range p.Filters {
-			text = m.filter(filter, text)
-		}
-		return text
+func (m *method) Literal(p template.Literal) string { return strconv.Quote(p.Text) }
+
+func (m *method) Field(p template.Field) string {
+	s := m.scalar(p.Path)
+	m.guard(s, p.Path)
+	return m.field(p, s)
+}
+
+func (m *method) OneOf(p template.OneOf) string {
+	if len(p.Words) == 1 { // This is how a template quotes text.
+		return strconv.Quote(p.Words[0])
 	}
-	panic(fmt.Sprintf("no Go for the template part %T", part))
+	word := m.argument("", "word", "string", "is one of "+quoted(p.Words))
+	return m.watch("oneOf", word, word, quoted(p.Words))
+}
+
+func (m *method) Generated(p template.Generated) string {
+	value := m.argument("", string(p.Source), "string", fmt.Sprintf("is %d characters from %s", p.Length, strings.Trim(p.Class(), "[]")))
+	if p.Source == template.Digits {
+		return m.watch("digits", value, value, strconv.Itoa(p.Length))
+	}
+	return m.watch("lowerAlnum", value, value, strconv.Itoa(p.Length))
+}
+
+func (m *method) Param(p template.Param) string {
+	like, _ := target.Lookup(cmp.Or(p.Like, "Label"), m.file.options.KubeMinor)
+	doc := "must suit " + like.Name
+	if p.Max > 0 {
+		doc += fmt.Sprintf(", in at most %d characters", p.Max)
+	}
+	value := m.argument("param "+p.Name, identifier(p.Name, "value"), "string", doc)
+	return m.watch("outside", p.Name, value, m.file.targetExpression(like, p.Max))
+}
+
+func (m *method) Filtered(p template.Filtered) string {
+	text := m.expression(p.Inner)
+	for _, filter := range p.Filters {
+		text = m.filter(filter, text)
+	}
+	return text
 }
 
 // watch returns the call that hands one part to the method's namesakeName.
@@ -128,7 +126,7 @@ func (m *method) unseen(f template.Field, s scalar) string {
 	return m.watch("required", f.Path.Dotless(), text)
 }
 
-func (m *method) or(o template.Or) string {
+func (m *method) Or(o template.Or) string {
 	s := m.scalar(o.Field.Path)
 	if m.problem == nil && s.integer && !s.pointer && !template.Unconstrainable(o.Field.Path) {
 		m.problem = problemf("Make the field a pointer. The schema would otherwise check one name while the method builds the other.",
@@ -143,7 +141,7 @@ func (m *method) or(o template.Or) string {
 	return chosen
 }
 
-func (m *method) ordinal(o template.Ordinal) string {
+func (m *method) Ordinal(o template.Ordinal) string {
 	boundName, bound, doc := "its bound", strconv.Itoa(o.Count), fmt.Sprintf("is from 0 to %d", o.Count-1)
 	if o.Path != nil {
 		s := m.scalar(o.Path)

@@ -45,90 +45,105 @@ type values map[string]string
 func shapeOf(c *child) (shape, bool) {
 	s := shape{child: c}
 	ok := true
-	render(c.Template, func(key string, part template.Part) string {
-		found, err := c.slot(key, part)
+	c.render(func(l leaf) string {
+		found, err := l.slot()
+		found.key = l.key
 		s.slots, ok = append(s.slots, found), ok && err == nil
 		return ""
 	})
 	return s, ok
 }
 
-// render builds the name from the text that leaf gives for each plain part.
-func render(t template.Template, leaf func(key string, part template.Part) string) string {
-	counts := map[string]int{}
-	numbered := func(word string) string {
-		if counts[word]++; counts[word] > 1 {
-			return fmt.Sprint(word, " ", counts[word])
-		}
-		return word
-	}
-	var walk func(template.Template) string
-	walk = func(t template.Template) string {
-		var b strings.Builder
-		for _, part := range t {
-			switch p := part.(type) {
-			case template.Or:
-				b.WriteString(walk(p.Fallback))
-			case template.Filtered:
-				text := walk(p.Inner)
-				for _, filter := range p.Filters {
-					text = filter.Apply(text)
-				}
-				b.WriteString(text)
-			case template.Field:
-				b.WriteString(leaf(p.Path.Dotless(), p))
-			case template.Param:
-				b.WriteString(leaf(p.Name, p))
-			case template.Ordinal:
-				b.WriteString(leaf(numbered("ordinal"), p))
-			case template.OneOf:
-				b.WriteString(leaf(numbered("oneof"), p))
-			case template.Generated:
-				b.WriteString(leaf(numbered(string(p.Source)), p))
-			default:
-				b.WriteString(leaf("", p))
-			}
-		}
-		return b.String()
-	}
-	return walk(t)
+// leaf is a part of a name that has no parts inside it.
+type leaf struct {
+	// key names a part that varies, and text is that of a part that does not.
+	key, text string
+	slot      func() (slot, error)
 }
 
-func (c *child) slot(key string, part template.Part) (slot, error) {
-	s := slot{key: key}
-	var err error
-	switch p := part.(type) {
-	case template.Literal:
-		s.values, err = automata.Words(p.Text)
-	case template.OneOf:
-		s.values, err = automata.Words(p.Words...)
-	case template.Generated:
-		s.values, err = automata.Compile(fmt.Sprintf("^%s{%d}$", p.Class(), p.Length))
-	case template.Ordinal:
-		s.values, err = numbers(0, float64(cmp.Or(p.Count, math.MaxInt32)-1))
-	case template.Param:
-		return c.outside(key, p.Like, p.Max)
-	case template.Field:
+// renderer is the template.Visitor that builds a name from the text that textOf gives for each leaf.
+type renderer struct {
+	child  *child
+	textOf func(leaf) string
+	counts map[string]int
+}
+
+func (c *child) render(textOf func(leaf) string) string {
+	return renderer{c, textOf, map[string]int{}}.join(c.Template)
+}
+
+func (r renderer) join(t template.Template) string { return strings.Join(template.VisitAll(t, r), "") }
+
+// numbered returns the keys "ordinal", "ordinal 2" and so on.
+func (r renderer) numbered(word string) string {
+	r.counts[word]++
+	if r.counts[word] > 1 {
+		return fmt.Sprint(word, " ", r.counts[word])
+	}
+	return word
+}
+
+func oneOf(words ...string) func() (slot, error) {
+	return func() (slot, error) {
+		values, err := automata.Words(words...)
+		return slot{values: values}, err
+	}
+}
+
+func (r renderer) Literal(p template.Literal) string {
+	return r.textOf(leaf{text: p.Text, slot: oneOf(p.Text)})
+}
+
+func (r renderer) OneOf(p template.OneOf) string {
+	return r.textOf(leaf{key: r.numbered("oneof"), slot: oneOf(p.Words...)})
+}
+
+func (r renderer) Ordinal(p template.Ordinal) string {
+	return r.textOf(leaf{key: r.numbered("ordinal"), slot: oneOf(numbers(0, float64(cmp.Or(p.Count, math.MaxInt32)-1))...)})
+}
+
+func (r renderer) Generated(p template.Generated) string {
+	return r.textOf(leaf{key: r.numbered(string(p.Source)), slot: func() (slot, error) {
+		values, err := automata.Compile(fmt.Sprintf("^%s{%d}$", p.Class(), p.Length))
+		return slot{values: values}, err
+	}})
+}
+
+func (r renderer) Param(p template.Param) string {
+	return r.textOf(leaf{key: p.Name, slot: func() (slot, error) { return r.child.outside(p.Like, p.Max) }})
+}
+
+func (r renderer) Field(p template.Field) string {
+	key := p.Path.Dotless()
+	return r.textOf(leaf{key: key, slot: func() (slot, error) {
 		switch {
 		case isMetadata(p, "namespace"):
-			s.values, err = automata.Words(exampleNamespace)
+			return oneOf(exampleNamespace)()
 		case template.Unconstrainable(p.Path):
-			return c.outside(key, p.Like, p.Max)
-		default:
-			return field(key, c.parent.at(p.Path))
+			return r.child.outside(p.Like, p.Max)
 		}
-	}
-	return s, err
+		return field(key, r.child.parent.at(p.Path))
+	}})
 }
 
-func (c *child) outside(key, like string, limit int) (slot, error) {
+func (r renderer) Or(p template.Or) string { return r.join(p.Fallback) }
+
+func (r renderer) Filtered(p template.Filtered) string {
+	text := r.join(p.Inner)
+	for _, filter := range p.Filters {
+		text = filter.Apply(text)
+	}
+	return text
+}
+
+func (c *child) outside(like string, limit int) (slot, error) {
 	t, _ := target.Lookup(cmp.Or(like, "Label"), c.minor)
 	language, err := automata.Compile(t.Syntax.Pattern)
-	return slot{key, language, cmp.Or(limit, t.Max)}, err
+	return slot{values: language, max: cmp.Or(limit, t.Max)}, err
 }
 
 func field(key string, node *schema.Props) (slot, error) {
-	s := slot{key: key}
+	var s slot
 	var err error
 	switch {
 	case node.Enum != nil:
@@ -138,8 +153,7 @@ func field(key string, node *schema.Props) (slot, error) {
 				words[i] = string(value.Raw)
 			}
 		}
-		s.values, err = automata.Words(words...)
-		return s, err
+		return oneOf(words...)()
 	case node.Type == "integer":
 		lo, hi := 0.0, math.Inf(1)
 		if node.Minimum != nil {
@@ -152,8 +166,7 @@ func field(key string, node *schema.Props) (slot, error) {
 				hi--
 			}
 		}
-		s.values, err = numbers(lo, hi)
-		return s, err
+		return oneOf(numbers(lo, hi)...)()
 	}
 	shortest := 1
 	if node.MinLength != nil {
@@ -176,12 +189,12 @@ func field(key string, node *schema.Props) (slot, error) {
 }
 
 // numbers returns the first few integers from lo to hi, which are enough for an example.
-func numbers(lo, hi float64) (*automata.DFA, error) {
+func numbers(lo, hi float64) []string {
 	var words []string
 	for n := math.Ceil(lo); n <= hi && len(words) < 10; n++ {
 		words = append(words, strconv.FormatFloat(n, 'f', 0, 64))
 	}
-	return automata.Words(words...)
+	return words
 }
 
 func matching(language *automata.DFA, patterns ...string) (*automata.DFA, error) {
@@ -261,12 +274,7 @@ func (s shape) explain(name string) (values, bool) {
 
 func (s shape) yields(v values, name string) bool {
 	c := s.child
-	rendered := render(c.Template, func(key string, part template.Part) string {
-		if literal, ok := part.(template.Literal); ok {
-			return literal.Text
-		}
-		return v[key]
-	})
+	rendered := c.render(func(l leaf) string { return cmp.Or(l.text, v[l.key]) })
 	suits := !slices.ContainsFunc(c.targets, func(t target.Target) bool { return !t.Accepts(name) }) &&
 		(c.Max == 0 || utf8.RuneCountInString(name) <= c.Max)
 	own, hasName := v[nameKey]

@@ -1,8 +1,8 @@
 // Package template is the syntax of name templates, such as "{.metadata.name}-{.spec.pools[*].name}".
 //
-// A Template is a sequence of parts. Parse reads one, String writes it back, and Filter.Apply is the
-// one definition of what each filter does. The package knows neither schemas nor targets: whether a
-// path exists, and what a name may look like, is for its callers to say.
+// A Template is a sequence of parts. Parse reads one, String writes it back, a Visitor evaluates it, and
+// Filter.Apply is the one definition of what each filter does. The package knows neither schemas nor targets:
+// whether a path exists, and what a name may look like, is for its callers to say.
 package template
 
 import (
@@ -20,6 +20,7 @@ type Template []Part
 type Part interface {
 	// expression is the part as it stands between braces, with its paths written by spell.
 	expression(spell func(schema.Path) string) string
+	accept(receiver)
 }
 
 // Literal is fixed text.

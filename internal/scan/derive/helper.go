@@ -129,7 +129,7 @@ func (m *machine) callHelper(h *Helper, in invocation) value {
 	var v value
 	switch {
 	case h.Template != nil:
-		v = m.instantiate(h.Template, func(name string) value { return args[paramIndex(in.signature, name)] })
+		v = helperCall{m, in.signature, args}.result(h.Template)
 	case h.Sprintf:
 		v = m.sprintf(args[formatIndex(in.signature)], args[len(args)-1])
 	default:
@@ -153,27 +153,38 @@ func (m *machine) callHelper(h *Helper, in invocation) value {
 	return v
 }
 
-func (m *machine) instantiate(t template.Template, argument func(name string) value) value {
-	var pieces []value
-	for _, p := range t {
-		switch p := p.(type) {
-		case template.Literal:
-			pieces = append(pieces, only(constText(p.Text)))
-		case template.Param:
-			pieces = append(pieces, argument(p.Name))
-		case template.Generated:
-			kind := map[template.Source]partKind{template.Random: randomPart, template.Hash: hashPart, template.Digits: digitsPart}[p.Source]
-			pieces = append(pieces, only(newText(part{kind: kind, size: p.Length})))
-		case template.Filtered:
-			pieces = append(pieces, m.eachText(m.instantiate(p.Inner, argument), func(t *text) *text {
-				for _, f := range p.Filters {
-					t = m.filtered(t, f)
-				}
-				return t
-			}))
+// helperCall is the template.Visitor that evaluates a Helper's template for the arguments of one call.
+type helperCall struct {
+	machine   *machine
+	signature *types.Signature
+	args      []value
+}
+
+func (c helperCall) result(t template.Template) value {
+	return c.machine.concat(template.VisitAll(t, c)...)
+}
+
+func (helperCall) Literal(p template.Literal) value { return only(constText(p.Text)) }
+func (c helperCall) Param(p template.Param) value   { return c.args[paramIndex(c.signature, p.Name)] }
+
+// checkHelper refuses these four kinds of part.
+func (helperCall) Field(template.Field) value     { return nil }
+func (helperCall) Or(template.Or) value           { return nil }
+func (helperCall) Ordinal(template.Ordinal) value { return nil }
+func (helperCall) OneOf(template.OneOf) value     { return nil }
+
+func (helperCall) Generated(p template.Generated) value {
+	kind := map[template.Source]partKind{template.Random: randomPart, template.Hash: hashPart, template.Digits: digitsPart}[p.Source]
+	return only(newText(part{kind: kind, size: p.Length}))
+}
+
+func (c helperCall) Filtered(p template.Filtered) value {
+	return c.machine.eachText(c.result(p.Inner), func(t *text) *text {
+		for _, f := range p.Filters {
+			t = c.machine.filtered(t, f)
 		}
-	}
-	return m.concat(pieces...)
+		return t
+	})
 }
 
 func (m *machine) filtered(t *text, f template.Filter) *text {
