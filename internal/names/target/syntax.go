@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // The limits of a qualified name, such as a label's key, before and after its "/".
@@ -29,8 +31,6 @@ type Syntax struct {
 }
 
 const (
-	label        = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
-	subdomain    = label + `(\.` + label + `)*`
 	anyCaseLabel = `[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?`
 	word         = `[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?`
 )
@@ -38,7 +38,7 @@ const (
 // The syntaxes of Kubernetes' names.
 var (
 	Label = &Syntax{
-		Name: "Label", Pattern: `^` + label + `$`,
+		Name: "Label", Pattern: `^` + schema.LabelPattern + `$`,
 		Description: "lower-case letters, digits and '-', with a letter or digit at each end",
 	}
 	LetterLabel = &Syntax{
@@ -46,7 +46,7 @@ var (
 		Description: "lower-case letters, digits and '-', with a letter first and a letter or digit last",
 	}
 	Subdomain = &Syntax{
-		Name: "Subdomain", Pattern: `^` + subdomain + `$`,
+		Name: "Subdomain", Pattern: `^` + schema.SubdomainPattern + `$`,
 		Description: "lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each dot",
 	}
 	Segment = &Syntax{
@@ -58,7 +58,7 @@ var (
 		Description: "letters, digits, '-', '_' and '.', with a letter or digit at each end",
 	}
 	Qualified = &Syntax{
-		Name: "Qualified", Pattern: `^(` + subdomain + `/)?` + word + `$`, Qualified: true,
+		Name: "Qualified", Pattern: `^(` + schema.SubdomainPattern + `/)?` + word + `$`, Qualified: true,
 		Description: "an optional lower-case domain and '/', then up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
 	}
 	QualifiedAnyCase = &Syntax{
@@ -67,7 +67,7 @@ var (
 	}
 	// Finalizer is the rule of built-in objects. A custom resource takes any qualified name, but warns.
 	Finalizer = &Syntax{
-		Name: "Finalizer", Pattern: `^(` + subdomain + `/` + word + `|kubernetes|orphan|foregroundDeletion)$`, Qualified: true,
+		Name: "Finalizer", Pattern: `^(` + schema.SubdomainPattern + `/` + word + `|kubernetes|orphan|foregroundDeletion)$`, Qualified: true,
 		Description: "a lower-case domain and '/', then up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end",
 	}
 	Port = &Syntax{

@@ -1,6 +1,8 @@
 package canonical
 
-const subdomain = `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*`
+import "github.com/namesake/namesake/internal/schema"
+
+const subdomain = "^" + schema.SubdomainPattern
 
 // addRootMetadata writes down what the server demands of every custom resource.
 func addRootMetadata(root *Node) {

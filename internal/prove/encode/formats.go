@@ -6,6 +6,7 @@ import (
 
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/prove/logic"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // format is what is known of a string format without running the server's test for it.
@@ -19,9 +20,8 @@ type format struct {
 }
 
 const (
-	hex   = `[0-9a-fA-F]`
-	label = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
-	date  = `^\d{4}-\d\d-\d\d`
+	hex  = `[0-9a-fA-F]`
+	date = `^\d{4}-\d\d-\d\d`
 )
 
 func uuid(version, variant string) format {
@@ -37,8 +37,8 @@ var formats = map[string]format{
 	"uuid5":        uuid("5", "[89abAB]"),
 	"bsonobjectid": {exact: true, pattern: "^" + hex + "{24}$"},
 	"hexcolor":     {exact: true, pattern: "^#?(" + hex + "{3}|" + hex + "{6})$"},
-	"k8sshortname": {exact: true, pattern: "^" + label + "$", maxLength: 63},
-	"k8slongname":  {exact: true, pattern: "^" + label + `(\.` + label + ")*$", maxLength: 253},
+	"k8sshortname": {exact: true, pattern: "^" + schema.LabelPattern + "$", maxLength: 63},
+	"k8slongname":  {exact: true, pattern: "^" + schema.SubdomainPattern + "$", maxLength: 253},
 	"byte":         {exact: true, pattern: `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{4})$`},
 	"date":         {pattern: date + "$", samples: []string{"2024-01-01", "1999-12-31", "2124-01-01"}},
 	"datetime": {pattern: date + `[tT]\d\d:\d\d:\d\d.`, samples: []string{
