@@ -2,8 +2,7 @@ package diff
 
 import (
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/prove/canonical"
-	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -33,17 +32,7 @@ type change struct {
 // claim says how an object would show a change to be a break.
 type claim struct {
 	*versions
-	goal encode.Goal
-	// at is where the object fares differently.
-	at canonical.Path
-	// edit turns an object that reaches the goal into the request to send.
-	edit func(object map[string]any)
-	// refused is set if a refusal shows the break, and altered if another stored value does.
-	refused, altered bool
-	// check is what must refuse the object. If it is nil, any error at or above the place will do.
-	check *canonical.Check
-	// createOnly keeps a status from being written through its subresource.
-	createOnly bool
+	prove.Claim
 	// fix says how to make the change without the break.
 	fix string
 }

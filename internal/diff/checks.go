@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
 )
@@ -115,13 +116,13 @@ func (s spot) judge(old, next *canonical.Check) {
 	if !next.Implied {
 		c.source = versionPath(s.index) + ".schema.openAPIV3Schema" + next.Source
 	}
-	s.pursueCheck(c, next, fix)
+	s.proveOrQueueCheck(c, next, fix)
 	if c.verdict == finding.Safe && (old == next || next.Implied) {
 		s.pair.changes = s.pair.changes[:len(s.pair.changes)-1]
 	}
 }
 
-func (s spot) pursueCheck(c *change, refusing *canonical.Check, fix string) {
+func (s spot) proveOrQueueCheck(c *change, refusing *canonical.Check, fix string) {
 	if refusing.Implied {
 		// The server adds these for x-kubernetes-embedded-resource, and they are all one cause.
 		at := s.path
@@ -131,7 +132,7 @@ func (s spot) pursueCheck(c *change, refusing *canonical.Check, fix string) {
 		c.rule, c.subject, c.path, c.what, c.cause = TypeChanged, at.String(), at.String(), "is now an embedded resource", at.String()+" embedded"
 		fix = "It must now have apiVersion, kind and valid metadata."
 	}
-	s.pursue(c, &claim{goal: encode.Fails(s.path, refusing), at: s.path, refused: true, check: refusing, fix: fix})
+	s.proveOrQueueWitness(c, prove.Claim{Goal: encode.Fails(s.path, refusing), At: s.path, Effect: prove.Refused, Check: refusing}, fix)
 }
 
 // causeOf identifies the step from one check to another. A long pattern, rule or enum is taken to come

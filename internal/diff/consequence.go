@@ -2,42 +2,40 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
 )
 
 // explain says what a witness shows, what becomes of stored objects, and what to do.
-func (c *claim) explain(w *witness) (finding.Fate, string) {
+func (c *claim) explain(w *prove.Difference) (finding.Fate, string) {
 	fate, words := c.fate(w)
 	return fate, strings.Join([]string{c.outcome(w), words, c.fix}, "\n")
 }
 
-func (c *claim) outcome(w *witness) string {
+func (c *claim) outcome(w *prove.Difference) string {
 	request := "the object below"
 	switch {
-	case c.inStatus() && !c.createOnly:
+	case c.InStatus(c.Claim) && !c.SkipStatus:
 		request = "the write to /status below"
 	case w.Before != nil:
 		request = "the update below"
 	}
 	accepted := "The old CRD accepts " + request + ". "
 	switch {
-	case w.masked:
-		return accepted + "The new one refuses it for another change first, and then with:\n  " + serverWords(w.refusal)
-	case w.refusal != nil:
-		return accepted + "The new one refuses it:\n  " + serverWords(w.refusal)
+	case w.Masked:
+		return accepted + "The new one refuses it for another change first, and then with:\n  " + serverWords(w.Refusal)
+	case w.Refusal != nil:
+		return accepted + "The new one refuses it:\n  " + serverWords(w.Refusal)
+	case w.Pruned != "":
+		return accepted + fmt.Sprintf("The new one drops a field or, for kubectl, refuses it:\n  unknown field %q", w.Pruned)
 	}
-	place := placePattern(c.at)
-	if i := slices.IndexFunc(w.pruned, func(path string) bool { return place.MatchString("." + path) }); i >= 0 {
-		return accepted + fmt.Sprintf("The new one drops a field or, for kubectl, refuses it:\n  unknown field %q", w.pruned[i])
-	}
-	return accepted + fmt.Sprintf("The new one stores it differently: %s goes %s.", c.at, fromTo(spellRead(w.was), spellRead(w.is)))
+	return accepted + fmt.Sprintf("The new one stores it differently: %s goes %s.", c.At, fromTo(spellRead(w.Was), spellRead(w.Is)))
 }
 
 func spellRead(values []any) string {
@@ -63,40 +61,40 @@ func serverWords(err *field.Error) string {
 }
 
 // fate says whether objects that are stored already are forgiven or stranded.
-func (c *claim) fate(w *witness) (finding.Fate, string) {
-	switch was := c.Old.At(c.at); {
-	case w.refusal != nil:
-	case c.createOnly:
+func (c *claim) fate(w *prove.Difference) (finding.Fate, string) {
+	switch was := c.Old.At(c.At); {
+	case w.Refusal != nil:
+	case c.SkipStatus:
 		return finding.Forgiven, "Stored objects are forgiven: they keep their status."
-	case len(w.was) > 0 && (was.Default == nil || c.edit == nil):
+	case len(w.Was) > 0 && (was.Default == nil || c.Edit == nil):
 		return finding.Altered, "Stored objects lose the data, for good at their next write."
 	case was.Default == nil:
 		return finding.Altered, "Stored objects that lack the field change too: the server fills in defaults when it reads."
 	default:
 		return finding.Forgiven, "Stored objects are forgiven: they keep the old default until a write leaves the field out."
 	}
-	if c.refusalAmong(c.next.touch(w.stored).Errors) != nil {
+	if w.Stranded {
 		return finding.Stranded, "Stored objects like it are STRANDED: every write that does not mend them is refused, even the removal of a finalizer."
 	}
-	if c.check != nil && encode.UsesOldSelf(c.check) || w.Before != nil {
+	if c.Check != nil && encode.UsesOldSelf(c.Check) || w.Before != nil {
 		return finding.Forgiven, "Stored objects are forgiven: other writes to them still work."
 	}
-	if !c.pair.server.Ratchets() && (c.check == nil || c.check.Keyword != canonical.Unique) {
+	if !c.pair.server.Ratchets() && (c.Check == nil || c.Check.Keyword != canonical.Unique) {
 		return finding.Stranded, "Stored objects like it are STRANDED on " + c.pair.server.String() + ", which checks unchanged values too: every write that does not mend them is refused."
 	}
 	// The server cannot pair the items of a list without keys, so it forgives such a list only as a whole.
-	unit := c.at
-	for depth := range c.at {
-		if n := c.New.At(c.at[:depth]); n != nil && n.Type == "array" && n.ListType != "map" {
-			unit = c.at[:depth]
+	unit := c.At
+	for depth := range c.At {
+		if n := c.New.At(c.At[:depth]); n != nil && n.Type == "array" && n.ListType != "map" {
+			unit = c.At[:depth]
 			break
 		}
 	}
 	fate := fmt.Sprintf("Stored objects are forgiven while %s stays as it is.", unit)
-	if c.check != nil && c.check.Keyword == canonical.Unique {
+	if c.Check != nil && c.Check.Keyword == canonical.Unique {
 		fate = "Stored objects with repeats are forgiven."
 	}
-	if c.StatusApart && (c.inStatus() || c.check != nil && c.check.Keyword == canonical.Rule) {
+	if c.StatusApart && (c.InStatus(c.Claim) || c.Check != nil && c.Check.Keyword == canonical.Rule) {
 		fate += " Servers before 1.33 still refuse their status writes."
 	}
 	return finding.Forgiven, fate

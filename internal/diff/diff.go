@@ -4,8 +4,8 @@
 // confirmed or with a reason that no object could show. Anything else is unproven.
 //
 // The work has three steps. Each pair of CRDs is walked for changes (resource.go, schema.go), and package
-// encode proves those safe that it can. The rest are grouped by cause (findings.go). Each cause then gets
-// one witness (witness.go). The package must not know about git, flags or output formats.
+// prove shows those safe that it can. The rest are grouped by cause (findings.go). Each cause then gets
+// one witness. The package must not know about git, flags or output formats.
 package diff
 
 import (

@@ -3,9 +3,11 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 )
 
 // cause is the changes that make one finding.
@@ -38,13 +40,15 @@ const unproven = "No argument shows that every old object still passes, and the 
 func (places cause) finding() finding.Finding {
 	first, verdict, help := places[0], places[0].verdict, places[0].why
 	fate := cmp.Or(first.fate, finding.Forgiven)
-	var shown *witness
+	var shown *prove.Difference
 	if first.claim != nil {
 		help = unproven
 		// The shallowest place has the smallest witness.
-		candidates := slices.SortedStableFunc(slices.Values(places), func(a, b *change) int { return len(a.claim.at) - len(b.claim.at) })
+		candidates := slices.SortedStableFunc(slices.Values(places), func(a, b *change) int { return len(a.claim.At) - len(b.claim.At) })
 		for _, c := range candidates[:min(len(candidates), maxSearches)] {
-			if shown = c.claim.search(); shown != nil {
+			// A CRD that no server can work with has a finding of its own.
+			shown, _ = c.claim.Witness(c.claim.Claim)
+			if shown != nil {
 				first, verdict = c, finding.Breaking
 				fate, help = c.claim.explain(shown)
 				break
@@ -61,8 +65,9 @@ func (places cause) finding() finding.Finding {
 	}
 	if shown != nil {
 		f.Witness, f.OldWitness = shown.Object, shown.Before
-		if f.OldWitness == nil && first.claim.inStatus() && !first.claim.createOnly && f.Witness["status"] != nil {
-			f.OldWitness = withoutStatus(f.Witness)
+		if f.OldWitness == nil && first.claim.InStatus(first.claim.Claim) && !first.claim.SkipStatus && f.Witness["status"] != nil {
+			f.OldWitness = maps.Clone(f.Witness)
+			delete(f.OldWitness, "status")
 		}
 	}
 	// The places are part of the fingerprint, or accepting a break would hide the same one made elsewhere later.

@@ -2,8 +2,10 @@ package diff
 
 import (
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // DefaultChanged is the rule of defaults on fields that the old CRD has.
@@ -14,7 +16,7 @@ var DefaultChanged = finding.Rule{
 		"If the controller has always taken the field's absence to mean the new default, accept the finding.",
 }
 
-func (s spot) compareDefault(step canonical.Step, child spot) {
+func (s spot) compareDefault(step schema.Step, child spot) {
 	was, is := child.was, child.node
 	from, to := canonical.JSON(was.Default), canonical.JSON(was.Kept(is.Default))
 	// The defaults of fields below are judged there.
@@ -30,11 +32,11 @@ func (s spot) compareDefault(step canonical.Step, child spot) {
 	}
 	c := child.add(DefaultChanged, ".default", from+" "+to, what, "The old schema made every object set it.")
 	// A list item gets its default only in place of null, which was refused.
-	if s.node.Type == "array" && was.Default == nil || step.Each && was.Nullable {
+	if s.node.Type == "array" && was.Default == nil || step.IsEach() && was.Nullable {
 		return
 	}
 	edit := setNull(s.path, step)
-	if !step.Each {
+	if !step.IsEach() {
 		edit = func(object map[string]any) {
 			for _, parent := range s.path.Values(object) {
 				if parent, ok := parent.(map[string]any); ok {
@@ -43,8 +45,6 @@ func (s spot) compareDefault(step canonical.Step, child spot) {
 			}
 		}
 	}
-	s.pursue(c, &claim{
-		goal: encode.Unset(s.path, step), at: child.path, edit: edit, altered: true,
-		fix: "If the controller treats the two values alike, accept this finding.",
-	})
+	s.proveOrQueueWitness(c, prove.Claim{Goal: encode.Unset(s.path, step), At: child.path, Edit: edit, Effect: prove.Altered},
+		"If the controller treats the two values alike, accept this finding.")
 }

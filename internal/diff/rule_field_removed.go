@@ -2,8 +2,10 @@ package diff
 
 import (
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // FieldRemoved is the rule of data that the server used to keep.
@@ -19,16 +21,16 @@ func (s spot) fieldRemoved(name string) {
 }
 
 // dropped records a field that is now pruned from the object at path, whose new schema is parent.
-func (v *versions) dropped(rule finding.Rule, path canonical.Path, name string, parent *canonical.Node, what, fix string) *change {
+func (v *versions) dropped(rule finding.Rule, path schema.Path, name string, parent *canonical.Node, what, fix string) *change {
 	field := spot{versions: v, path: path.Field(name), anchor: parent}
 	c := field.add(rule, ".properties", "removed", what, "The old schema's own constraints kept any object from having it.")
-	v.pursue(c, &claim{goal: encode.Has(path, name), at: field.path, altered: true, fix: fix})
+	v.proveOrQueueWitness(c, prove.Claim{Goal: encode.Has(path, name), At: field.path, Effect: prove.Altered}, fix)
 	return c
 }
 
 // fieldAdded reports whether old objects gain a value.
 func (s spot) fieldAdded(name string) bool {
-	field := s.child(canonical.Step{Name: name})
+	field := s.child(schema.Step{Name: name})
 	if field.node.Default == nil {
 		field.add(CompatibleChange, "", "added", "is new", "No old object has it.")
 		return false
@@ -41,11 +43,9 @@ func (s spot) fieldAdded(name string) bool {
 func (s spot) compareUndeclared() {
 	switch {
 	case s.was.Other() != nil && (s.node.Type == "object" || s.node.Type == ""):
-		s.pursue(s.add(FieldRemoved, "", "undeclared", "no longer keeps fields that it does not declare", "The old schema's own constraints allowed none."),
-			&claim{
-				goal: encode.HasUndeclared(s.path), at: s.path, altered: true,
-				fix: "Keep x-kubernetes-preserve-unknown-fields or additionalProperties beside what you declare.",
-			})
+		s.proveOrQueueWitness(s.add(FieldRemoved, "", "undeclared", "no longer keeps fields that it does not declare", "The old schema's own constraints allowed none."),
+			prove.Claim{Goal: encode.HasUndeclared(s.path), At: s.path, Effect: prove.Altered},
+			"Keep x-kubernetes-preserve-unknown-fields or additionalProperties beside what you declare.")
 	case s.node.Other() != nil:
 		s.add(CompatibleChange, "", "undeclared", "now keeps fields that it does not declare", "Declared fields are checked as before, and less is pruned.")
 	}

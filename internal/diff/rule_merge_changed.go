@@ -34,7 +34,7 @@ func (s spot) compareMerging() {
 	}
 	c := s.add(MergeChanged, keyword, from+" "+to, "changes from "+from+" to "+to, "")
 	if unique := s.node.Check(canonical.Unique); unique != nil {
-		if s.pursueCheck(c, unique, "If no real object has repeats, accept this finding."); c.verdict != finding.Safe {
+		if s.proveOrQueueCheck(c, unique, "If no real object has repeats, accept this finding."); c.verdict != finding.Safe {
 			return
 		}
 	}

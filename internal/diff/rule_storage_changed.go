@@ -3,6 +3,7 @@ package diff
 import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/prove/canonical"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // StorageChanged is the rule of the storage version and of conversion.
@@ -67,11 +68,11 @@ func (v *versions) compareStored(oldStorage, storage *version) {
 	if !v.servable(oldStorage, storage) {
 		return
 	}
-	v.old.storage, v.next.storage = oldStorage, storage
-	var walk func(path canonical.Path, served, still, kept, keeps *canonical.Node)
-	walk = func(path canonical.Path, served, still, kept, keeps *canonical.Node) {
+	v.OldEndpoint.Storage, v.NewEndpoint.Storage = oldStorage, storage
+	var walk func(path schema.Path, served, still, kept, keeps *canonical.Node)
+	walk = func(path schema.Path, served, still, kept, keeps *canonical.Node) {
 		for _, name := range served.Names {
-			switch step := (canonical.Step{Name: name}); {
+			switch step := (schema.Step{Name: name}); {
 			case still.Child(step) == nil || kept.Child(step) == nil:
 			case keeps.Child(step) == nil:
 				v.dropped(StorageChanged, path, name, keeps, "is not in the storage version "+storage.Name,

@@ -8,8 +8,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // SubresourceChanged is the rule of /status and /scale.
@@ -29,9 +31,9 @@ func subresourcesOf(v *version) apiextensionsv1.CustomResourceSubresources {
 }
 
 func (v *versions) compareSubresources() {
-	old, next := subresourcesOf(v.old.version), subresourcesOf(v.next.version)
+	old, next := subresourcesOf(v.OldEndpoint.Version), subresourcesOf(v.NewEndpoint.Version)
 	add := func(verdict finding.Verdict, name, cause, what, why string) *change {
-		return v.pair.add(SubresourceChanged, verdict, versionPath(v.index)+".subresources."+name, v.old.version.Name, cause, what+" in version "+v.old.version.Name, why)
+		return v.pair.add(SubresourceChanged, verdict, versionPath(v.index)+".subresources."+name, v.OldEndpoint.Version.Name, cause, what+" in version "+v.OldEndpoint.Version.Name, why)
 	}
 	const untouched = " Stored objects are forgiven."
 	switch {
@@ -40,10 +42,8 @@ func (v *versions) compareSubresources() {
 	case old.Status == nil && next.Status != nil:
 		c := add(finding.Safe, "status", "status", "gains the status subresource", "No object could have a status before.")
 		if v.Old.Member("status") != nil {
-			v.pursue(c, &claim{
-				goal: encode.Has(nil, "status"), at: canonical.Path{}.Field("status"), altered: true, createOnly: true,
-				fix: "Whatever writes the status must now use /status.",
-			})
+			v.proveOrQueueWitness(c, prove.Claim{Goal: encode.Has(nil, "status"), At: schema.Properties("status"), Effect: prove.Altered, SkipStatus: true},
+				"Whatever writes the status must now use /status.")
 		}
 	}
 	switch {
@@ -62,7 +62,7 @@ func (v *versions) compareSubresources() {
 		}
 	case next.Scale != nil:
 		c := add(finding.Safe, "scale", "scale", "gains the scale subresource", "The replicas of every old object are within its limits.")
-		v.pursueReplicas(c, next.Scale)
+		v.proveOrQueueReplicas(c, next.Scale)
 	}
 }
 
@@ -73,10 +73,10 @@ func selectorPath(scale *apiextensionsv1.CustomResourceSubresourceScale) string 
 	return *scale.LabelSelectorPath
 }
 
-// pursueReplicas holds old objects to the limits that come with the scale subresource. A count in the status
+// proveOrQueueReplicas holds old objects to the limits that come with the scale subresource. A count in the status
 // is left alone: the controller writes it, and it is never out of range.
-func (v *versions) pursueReplicas(c *change, scale *apiextensionsv1.CustomResourceSubresourceScale) {
-	var path canonical.Path
+func (v *versions) proveOrQueueReplicas(c *change, scale *apiextensionsv1.CustomResourceSubresourceScale) {
+	var path schema.Path
 	for name := range strings.SplitSeq(strings.TrimPrefix(scale.SpecReplicasPath, "."), ".") {
 		path = path.Field(name)
 	}
@@ -85,7 +85,7 @@ func (v *versions) pursueReplicas(c *change, scale *apiextensionsv1.CustomResour
 	}
 	for _, limit := range []*canonical.Check{{Keyword: canonical.Type, Text: "integer"}, {Keyword: canonical.Minimum}, {Keyword: canonical.Maximum, Number: math.MaxInt32}} {
 		if c.verdict == finding.Safe {
-			v.pursue(c, &claim{goal: encode.Fails(path, limit), at: path, refused: true, fix: "If no real object has such a count, accept this finding."})
+			v.proveOrQueueWitness(c, prove.Claim{Goal: encode.Fails(path, limit), At: path, Effect: prove.Refused}, "If no real object has such a count, accept this finding.")
 		}
 	}
 }

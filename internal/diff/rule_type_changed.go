@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // TypeChanged is the rule of type, nullable and x-kubernetes-embedded-resource.
@@ -32,40 +34,41 @@ func (s spot) compareType() bool {
 	}
 	c := s.add(TypeChanged, ".type", from+" "+to, what, "Every old value has the new type too. Typed clients may fail to read the new ones.")
 	if required := s.node.Check(canonical.Type); required != nil {
-		s.pursueCheck(c, required, "Add a field with the new type beside the old one.")
+		s.proveOrQueueCheck(c, required, "Add a field with the new type beside the old one.")
 	}
 	numeric := []string{"integer", "number", canonical.IntOrString}
 	return c.verdict == finding.Safe || slices.Contains(numeric, from) && slices.Contains(numeric, to) || from == canonical.IntOrString && to == "string"
 }
 
 // compareNullable reports whether the parent now sees a null that it did not.
-func (s spot) compareNullable(step canonical.Step, child spot) bool {
+func (s spot) compareNullable(step schema.Step, child spot) bool {
 	was, is := child.was.Nullable, child.node.Nullable
 	// Whoever sends null for a field that nothing declares has no claim to have it kept.
 	if was == is || child.was == canonical.Anything || child.node == canonical.Anything {
 		return false
 	}
 	if was {
-		s.pursue(child.add(TypeChanged, ".nullable", "not nullable", "is no longer nullable", "The old schema's own constraints refused null."),
-			&claim{goal: encode.HasNull(s.path, step), at: child.path, refused: true, altered: true, fix: "Keep nullable: true."})
+		s.proveOrQueueWitness(child.add(TypeChanged, ".nullable", "not nullable", "is no longer nullable", "The old schema's own constraints refused null."),
+			prove.Claim{Goal: encode.HasNull(s.path, step), At: child.path, Effect: prove.Refused | prove.Altered}, "Keep nullable: true.")
 		return false
 	}
 	c := child.add(TypeChanged, ".nullable", "nullable", "is now nullable", "An explicit null is kept, and no default or constraint tells that from leaving it out.")
-	null := &claim{goal: encode.Unset(s.path, step), at: child.path, edit: setNull(s.path, step), refused: true}
+	null := prove.Claim{Goal: encode.Unset(s.path, step), At: child.path, Edit: setNull(s.path, step), Effect: prove.Refused}
+	var fix string
 	enum := child.node.Check(canonical.Enum)
 	switch {
 	case child.was.Default != nil:
-		null.altered, null.fix = true, "An explicit null no longer gets the default."
+		null.Effect, fix = prove.Refused|prove.Altered, "An explicit null no longer gets the default."
 	case s.node.Type == "array":
 		return false
 	case enum != nil && !enum.SkipsNull:
-		null.check, null.fix = enum, "An explicit null used to be dropped. Now the enum sees it, and null passes no enum."
-	case step.Each && s.isWatched():
-		null.fix = "An explicit null used to be dropped. Now the checks on the map see it."
+		null.Check, fix = enum, "An explicit null used to be dropped. Now the enum sees it, and null passes no enum."
+	case step.IsEach() && s.isWatched():
+		fix = "An explicit null used to be dropped. Now the checks on the map see it."
 	default:
 		return true
 	}
-	s.pursue(c, null)
+	s.proveOrQueueWitness(c, null, fix)
 	return c.verdict == finding.Safe
 }
 
@@ -85,7 +88,7 @@ func (s spot) isWatched() bool {
 }
 
 // setNull returns an edit that puts null one step below path.
-func setNull(path canonical.Path, step canonical.Step) func(map[string]any) {
+func setNull(path schema.Path, step schema.Step) func(map[string]any) {
 	return func(object map[string]any) {
 		for _, parent := range path.Values(object) {
 			switch parent := parent.(type) {

@@ -5,15 +5,15 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
-	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // versions is one version of a CRD, before and after.
 type versions struct {
 	pair *pair
-	*encode.Schemas
-	old, next *endpoint
+	*prove.Comparison
 	// index is the place in spec.versions of the new schema that changes point into.
 	index int
 }
@@ -29,15 +29,13 @@ func (p *pair) shapeOf(v *version) *canonical.Node {
 
 // newVersions returns nil if the two cannot be compared.
 func (p *pair) newVersions(old, next *version, index int) *versions {
-	v := &versions{pair: p, index: index, old: &endpoint{crd: p.old.Def, version: old, server: p.server}, next: &endpoint{crd: p.next.Def, version: next, server: p.server}}
 	if !hasSchema(old) || !hasSchema(next) {
-		v.servable(old, next)
+		(&versions{pair: p, index: index}).servable(old, next)
 		return nil
 	}
-	v.Schemas = &encode.Schemas{
-		Old: p.shapeOf(old), New: p.shapeOf(next),
-		APIVersion: p.old.Def.Spec.Group + "/" + old.Name, Kind: p.old.Def.Spec.Names.Kind, StatusApart: subresourcesOf(old).Status != nil,
-	}
+	v := &versions{pair: p, index: index, Comparison: prove.Compare(
+		&prove.Endpoint{CRD: p.old.Def, Version: old, Server: p.server}, &prove.Endpoint{CRD: p.next.Def, Version: next, Server: p.server},
+		p.shapeOf(old), p.shapeOf(next))}
 	if (v.Old.Digest != v.New.Digest || (subresourcesOf(next).Status != nil) != v.StatusApart) && !v.servable(old, next) {
 		return nil
 	}
@@ -60,7 +58,7 @@ func (v *versions) servable(old, next *version) bool {
 // spot is a place in an object, with its old and new schema.
 type spot struct {
 	*versions
-	path      canonical.Path
+	path      schema.Path
 	was, node *canonical.Node
 	// anchor is the nearest node that the new manifest has.
 	anchor *canonical.Node
@@ -70,7 +68,7 @@ type spot struct {
 
 func (v *versions) compareSchemas() {
 	// With another kind, no object passes both CRDs, so none can show what else has changed.
-	if v.Kind == v.next.crd.Spec.Names.Kind {
+	if v.Kind == v.NewEndpoint.CRD.Spec.Names.Kind {
 		spot{versions: v, was: v.Old, node: v.New, anchor: v.New}.compare()
 	}
 }
@@ -95,7 +93,7 @@ func (s spot) compare() (shifted []string) {
 }
 
 func (s spot) compareMembers() (shifted []string) {
-	descend := func(step canonical.Step) {
+	descend := func(step schema.Step) {
 		child := s.child(step)
 		s.compareDefault(step, child)
 		if s.compareNullable(step, child) {
@@ -107,27 +105,27 @@ func (s spot) compareMembers() (shifted []string) {
 		if s.node.Member(name) == nil {
 			s.fieldRemoved(name)
 		} else {
-			descend(canonical.Step{Name: name})
+			descend(schema.Step{Name: name})
 		}
 	}
 	for _, name := range s.node.Names {
 		switch {
 		case s.was.Fields[name] != nil:
 		case s.was.Other() != nil:
-			descend(canonical.Step{Name: name})
+			descend(schema.Step{Name: name})
 		case s.fieldAdded(name):
 			shifted = append(shifted, name)
 		}
 	}
 	if s.was.Other() != nil && s.node.Other() != nil {
-		descend(canonical.Step{Each: true})
+		descend(schema.Step{Kind: schema.Each})
 	} else {
 		s.compareUndeclared()
 	}
 	return shifted
 }
 
-func (s spot) child(step canonical.Step) spot {
+func (s spot) child(step schema.Step) spot {
 	child := spot{
 		versions: s.versions, path: append(slices.Clip(s.path), step), was: s.was.Child(step), node: s.node.Child(step),
 		anchor: s.anchor, inAtomic: s.inAtomic || s.node.Atomic,
@@ -141,7 +139,7 @@ func (s spot) child(step canonical.Step) spot {
 // name is that of the nearest field.
 func (s spot) name() string {
 	for _, step := range slices.Backward(s.path) {
-		if !step.Each {
+		if !step.IsEach() {
 			return step.Name
 		}
 	}
@@ -150,7 +148,7 @@ func (s spot) name() string {
 
 // add records a change as safe. keyword is where it shows in the new schema, below the spot.
 func (s spot) add(rule finding.Rule, keyword, cause, what, why string) *change {
-	c := s.pair.add(rule, finding.Safe, versionPath(s.index)+".schema.openAPIV3Schema"+s.anchor.Source+keyword, s.old.version.Name, "", what, why)
+	c := s.pair.add(rule, finding.Safe, versionPath(s.index)+".schema.openAPIV3Schema"+s.anchor.Source+keyword, s.OldEndpoint.Version.Name, "", what, why)
 	c.path, c.subject, c.cause = s.path.String(), s.path.String(), s.name()+" "+cause
 	if len(s.path) == 0 {
 		c.subject = s.Kind
@@ -158,10 +156,9 @@ func (s spot) add(rule finding.Rule, keyword, cause, what, why string) *change {
 	return c
 }
 
-// pursue leaves a change safe if no object can make good the claim, and otherwise holds it for a witness.
-func (v *versions) pursue(c *change, cl *claim) {
-	if !v.Unreachable(cl.goal) {
-		cl.versions = v
-		c.verdict, c.why, c.claim = finding.Unproven, "", cl
+// proveOrQueueWitness leaves a change safe if no object can make good the claim, and otherwise holds it for a witness.
+func (v *versions) proveOrQueueWitness(c *change, claimed prove.Claim, fix string) {
+	if !v.Impossible(claimed) {
+		c.verdict, c.why, c.claim = finding.Unproven, "", &claim{versions: v, Claim: claimed, fix: fix}
 	}
 }

@@ -16,6 +16,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Node is the schema of one value.
@@ -58,9 +60,9 @@ const IntOrString = "int-or-string"
 // Anything is the schema of a field that is kept without being declared.
 var Anything = &Node{Nullable: true, KeepsUnknown: true, Implied: true}
 
-// New returns the shape of a version's schema.
-func New(schema *apiextensionsv1.JSONSchemaProps) *Node {
-	root := build(schema, "", false)
+// New returns the normal form of a version's schema.
+func New(props *apiextensionsv1.JSONSchemaProps) *Node {
+	root := build(props, "", false)
 	addRootMetadata(root)
 	root.finish()
 	return root
@@ -81,6 +83,25 @@ func (n *Node) Other() *Node {
 		return Anything
 	}
 	return n.Element
+}
+
+// Child returns the schema that a step leads to, or nil if values there would be pruned. n may be nil.
+func (n *Node) Child(step schema.Step) *Node {
+	switch {
+	case n == nil:
+		return nil
+	case step.IsEach():
+		return n.Other()
+	}
+	return n.Member(step.Name)
+}
+
+// At returns the schema that a path leads to, or nil if values there would be pruned.
+func (n *Node) At(path schema.Path) *Node {
+	for _, step := range path {
+		n = n.Child(step)
+	}
+	return n
 }
 
 // Check returns the first of the node's checks with this keyword, or nil.

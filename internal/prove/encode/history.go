@@ -5,13 +5,14 @@ import (
 
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // pairTest is a formula about a value, and the one that it replaces if there is one.
 type pairTest func(now place, before *place) logic.Formula
 
 // somePair holds if t does for a value one step below now, with the value that the server pairs it with.
-func (e *encoder) somePair(now place, before *place, step canonical.Step, t pairTest) logic.Formula {
+func (e *encoder) somePair(now place, before *place, step schema.Step, t pairTest) logic.Formula {
 	each := func(child place) logic.Formula {
 		earlier := e.counterpart(now, before, step, child)
 		if earlier == nil {
@@ -21,7 +22,7 @@ func (e *encoder) somePair(now place, before *place, step canonical.Step, t pair
 			earlier(notNull(func(b place) logic.Formula { return t(child, &b) })),
 			logic.And(logic.Not(earlier(notNull(anyPlace))), t(child, nil)))
 	}
-	if !step.Each {
+	if !step.IsEach() {
 		return now.member(step.Name, each)
 	}
 	return now.someElement(func(child place) logic.Formula {
@@ -30,7 +31,7 @@ func (e *encoder) somePair(now place, before *place, step canonical.Step, t pair
 }
 
 // counterpart returns a way to test the value that child replaces, or nil if the server pairs it with none.
-func (e *encoder) counterpart(now place, before *place, step canonical.Step, child place) func(test) logic.Formula {
+func (e *encoder) counterpart(now place, before *place, step schema.Step, child place) func(test) logic.Formula {
 	if before == nil {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (e *encoder) counterpart(now place, before *place, step canonical.Step, chi
 		}
 	}
 	switch {
-	case !step.Each:
+	case !step.IsEach():
 		return func(t test) logic.Formula { return before.member(step.Name, t) }
 	case now.view.Type != "array":
 		return paired(func(b place) logic.Formula { return logic.EqualText(child.Key(), b.Key()) })
@@ -51,14 +52,14 @@ func (e *encoder) counterpart(now place, before *place, step canonical.Step, chi
 }
 
 // along holds if t does for some value at the end of a path.
-func (e *encoder) along(now place, before *place, path canonical.Path, t pairTest) logic.Formula {
+func (e *encoder) along(now place, before *place, path schema.Path, t pairTest) logic.Formula {
 	if len(path) == 0 {
 		return t(now, before)
 	}
 	container := logic.Object
 	if now.view.Type == "array" {
 		container = logic.List
-	} else if now.view.Type == "" && path[0].Each {
+	} else if now.view.Type == "" && path[0].IsEach() {
 		container |= logic.List
 	}
 	return logic.And(now.Is(container), e.somePair(now, before, path[0], func(now place, before *place) logic.Formula {
@@ -76,7 +77,7 @@ func (e *encoder) obeys(now place, before *place, pick func(*canonical.Check) bo
 	}
 	for _, step := range stepsOf(now.view) {
 		if hasCheck(now.view.Child(step), pick) {
-			all = append(all, logic.Not(e.along(now, before, canonical.Path{step}, func(now place, before *place) logic.Formula {
+			all = append(all, logic.Not(e.along(now, before, schema.Path{step}, func(now place, before *place) logic.Formula {
 				return logic.Not(e.obeys(now, before, pick))
 			})))
 		}
@@ -84,13 +85,13 @@ func (e *encoder) obeys(now place, before *place, pick func(*canonical.Check) bo
 	return logic.And(all...)
 }
 
-func stepsOf(n *canonical.Node) []canonical.Step {
-	var steps []canonical.Step
+func stepsOf(n *canonical.Node) []schema.Step {
+	var steps []schema.Step
 	for _, name := range n.Names {
-		steps = append(steps, canonical.Step{Name: name})
+		steps = append(steps, schema.Step{Name: name})
 	}
 	if n.Element != nil {
-		steps = append(steps, canonical.Step{Each: true})
+		steps = append(steps, schema.Step{Kind: schema.Each})
 	}
 	return steps
 }

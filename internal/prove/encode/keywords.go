@@ -5,6 +5,7 @@ import (
 
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // holds says that the value at p passes a check. before is the value that it replaces, if there is one.
@@ -186,7 +187,7 @@ func (e *encoder) unique(list place, keys []string) logic.Formula {
 		most = variety(item)
 	}
 	for _, key := range keys {
-		most *= variety(item.Child(canonical.Step{Name: key}))
+		most *= variety(item.Child(schema.Step{Name: key}))
 	}
 	if math.IsInf(most, 1) {
 		return distinct

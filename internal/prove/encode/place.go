@@ -3,6 +3,7 @@ package encode
 import (
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // sort describes a place in an object to package logic.
@@ -50,18 +51,18 @@ func (s *sort) Whole() bool {
 	return s.stored.Type == "integer" || s.stored.Type == canonical.IntOrString
 }
 
-func (s *sort) Field(name string) logic.Sort { return s.child(canonical.Step{Name: name}) }
+func (s *sort) Field(name string) logic.Sort { return s.child(schema.Step{Name: name}) }
 
-func (s *sort) Element() logic.Sort { return s.child(canonical.Step{Each: true}) }
+func (s *sort) Element() logic.Sort { return s.child(schema.Step{Kind: schema.Each}) }
 
-func (s *sort) child(step canonical.Step) *sort {
+func (s *sort) child(step schema.Step) *sort {
 	c := &sort{enc: s.enc, stored: s.stored.Child(step), next: s.next.Child(step), created: s.created, supplied: s.supplied}
 	switch {
 	case c.stored == nil && c.next != nil && c.next.Default != nil:
 		c.stored, c.supplied, c.fixed = c.next, true, c.next.Default
 	case c.stored == nil:
 		c.stored = canonical.Anything
-	case !step.Each && c.next != nil:
+	case !step.IsEach() && c.next != nil:
 		c.keptNull = c.next.Nullable && !c.stored.Nullable && c.stored.Default == nil
 	}
 	return c
@@ -152,7 +153,7 @@ func (p place) element(v *logic.Value) place {
 	if view == nil {
 		view = canonical.Anything
 	}
-	return place{v, p.sort.child(canonical.Step{Each: true}), view}
+	return place{v, p.sort.child(schema.Step{Kind: schema.Each}), view}
 }
 
 // someElement holds if t does for an item of a list, or for a member of an object other than its stored fields.
@@ -180,7 +181,7 @@ func (p place) member(name string, t test) logic.Formula {
 		return logic.And(m.Is(visible), t(m))
 	}
 	var found, missing logic.Formula
-	child := p.sort.child(canonical.Step{Name: name})
+	child := p.sort.child(schema.Step{Name: name})
 	switch {
 	case stored.Fields[name] == nil && stored.Element != nil:
 		named := func(m place) logic.Formula { return m.Key().In(name) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Schemas is an old and a new schema of one version. It is safe for concurrent use.
@@ -42,14 +43,14 @@ func (e *encoder) spend(work int) bool {
 
 // Goal is a property of a value that the old schema accepts.
 type Goal struct {
-	path canonical.Path
+	path schema.Path
 	test func(e *encoder, now place, before *place) logic.Formula
 	// check is set if the goal is to fail it.
 	check *canonical.Check
 }
 
 // Fails is the goal of a value at path that fails one of the new schema's checks.
-func Fails(path canonical.Path, c *canonical.Check) Goal {
+func Fails(path schema.Path, c *canonical.Check) Goal {
 	return Goal{path: path, check: c, test: func(e *encoder, now place, before *place) logic.Formula {
 		fails := logic.Not(e.holds(c, now, before))
 		if before == nil || UsesOldSelf(c) {
@@ -60,26 +61,26 @@ func Fails(path canonical.Path, c *canonical.Check) Goal {
 	}}
 }
 
-func onStored(path canonical.Path, t func(*encoder, place) logic.Formula) Goal {
+func onStored(path schema.Path, t func(*encoder, place) logic.Formula) Goal {
 	return Goal{path: path, test: func(e *encoder, now place, _ *place) logic.Formula { return t(e, now.asStored()) }}
 }
 
 // Has is the goal of an object at path with this member.
-func Has(path canonical.Path, name string) Goal {
+func Has(path schema.Path, name string) Goal {
 	return onStored(path, func(_ *encoder, p place) logic.Formula {
 		return logic.And(p.Is(logic.Object), p.member(name, notNull(anyPlace)))
 	})
 }
 
 // HasNull is the goal of an object or a list at path with null at one more step.
-func HasNull(path canonical.Path, step canonical.Step) Goal {
+func HasNull(path schema.Path, step schema.Step) Goal {
 	return onStored(path, func(e *encoder, p place) logic.Formula {
-		return e.along(p, nil, canonical.Path{step}, func(p place, _ *place) logic.Formula { return p.Is(logic.Null) })
+		return e.along(p, nil, schema.Path{step}, func(p place, _ *place) logic.Formula { return p.Is(logic.Null) })
 	})
 }
 
 // HasUndeclared is the goal of an object at path with a member that neither schema declares.
-func HasUndeclared(path canonical.Path) Goal {
+func HasUndeclared(path schema.Path) Goal {
 	return Goal{path: path, test: func(_ *encoder, p place, _ *place) logic.Formula {
 		return logic.And(p.Is(logic.Object), p.someElement(func(m place) logic.Formula { return logic.Not(m.Key().In(p.view.Names...)) }))
 	}}
@@ -87,13 +88,13 @@ func HasUndeclared(path canonical.Path) Goal {
 
 // Unset is the goal of an object or a list at path in which the value at one more step need not have been given:
 // it is absent, or it is the old default.
-func Unset(path canonical.Path, step canonical.Step) Goal {
+func Unset(path schema.Path, step schema.Step) Goal {
 	return onStored(path, func(e *encoder, p place) logic.Formula {
 		child := p.view.Child(step)
 		switch {
 		case child.Default != nil && !e.droppedOnCreate(p.view, step.Name):
-			return e.along(p, nil, canonical.Path{step}, func(p place, _ *place) logic.Formula { return e.is(p, child.Default) })
-		case step.Each:
+			return e.along(p, nil, schema.Path{step}, func(p place, _ *place) logic.Formula { return e.is(p, child.Default) })
+		case step.IsEach():
 			return p.Is(logic.Object)
 		}
 		return logic.And(p.Is(logic.Object), logic.Not(p.member(step.Name, anyPlace)))
@@ -126,7 +127,7 @@ type question struct {
 // ask looks at the whole object or, if local, only at the value that the goal is about.
 func (s *Schemas) ask(g Goal, r request, local bool) question {
 	e := &encoder{Schemas: s, world: logic.NewWorld(), limit: maxWork, tooLarge: map[*canonical.Check]bool{}}
-	from, rest := canonical.Path(nil), g.path
+	from, rest := schema.Path(nil), g.path
 	if local {
 		from, rest = g.path, nil
 	}
@@ -171,7 +172,7 @@ func (q question) impossible() bool {
 }
 
 // isLocal reports whether the two nodes at a path say all that matters about the values there.
-func (s *Schemas) isLocal(path canonical.Path) bool {
+func (s *Schemas) isLocal(path schema.Path) bool {
 	old, next := s.Old, s.New
 	for _, step := range path {
 		child := old.Child(step)

@@ -1,4 +1,4 @@
-package diff
+package prove
 
 import (
 	"maps"
@@ -20,39 +20,34 @@ const (
 // location is a sequence of keys and indexes.
 type location []any
 
-// shrink drops from a witness all that it can do without, such as the values that defaults fill in.
-func (c *claim) shrink(w *witness) *witness {
-	budget := maxShrinkWork / len(canonical.JSON(w.Example))
-	attempt := func(at location, fromObject, fromBefore bool) bool {
+// shrink offers accept ever smaller examples, each with one value less than the last that it accepted.
+// That drops, for one, the values that defaults fill in. It is one greedy pass, within a budget.
+func shrink(example encode.Example, accept func(smaller encode.Example) bool) {
+	budget := maxShrinkWork / len(canonical.JSON(example))
+	attempt := func(edit func(encode.Example) (changed bool)) bool {
 		if budget <= 0 {
 			return false
 		}
-		example := copyOf(w.Example)
-		if fromObject && !remove(example.Object, at) || fromBefore && !remove(example.Before, at) {
+		smaller := copyOf(example)
+		if !edit(smaller) {
 			return false
 		}
 		budget--
-		smaller := c.try(example)
-		if w.isLike(smaller) {
-			w = smaller
+		if !accept(smaller) {
+			return false
 		}
-		return w == smaller
+		example = smaller
+		return true
 	}
-	for _, at := range locations(w.Object, nil) {
-		_ = w.Before != nil && attempt(at, true, true) || attempt(at, true, false)
+	for _, at := range locations(example.Object, nil) {
+		fromBoth := func(e encode.Example) bool { return remove(e.Object, at) && remove(e.Before, at) }
+		if example.Before == nil || !attempt(fromBoth) {
+			attempt(func(e encode.Example) bool { return remove(e.Object, at) })
+		}
 	}
-	for _, at := range locations(w.Before, nil) {
-		attempt(at, false, true)
+	for _, at := range locations(example.Before, nil) {
+		attempt(func(e encode.Example) bool { return remove(e.Before, at) })
 	}
-	return w
-}
-
-// isLike reports whether other is a witness of the same thing, and no less direct.
-func (w *witness) isLike(other *witness) bool {
-	if other == nil || (w.refusal == nil) != (other.refusal == nil) || other.masked && !w.masked {
-		return false
-	}
-	return w.refusal == nil || w.refusal.Type == other.refusal.Type && w.refusal.Detail == other.refusal.Detail || w.masked && !other.masked
 }
 
 func copyOf(example encode.Example) encode.Example {
@@ -95,17 +90,24 @@ func without(value any, at location) (_ any, removed bool) {
 	switch v := value.(type) {
 	case map[string]any:
 		key, _ := at[0].(string)
-		if _, removed = v[key]; removed && len(at) == 1 {
+		member, present := v[key]
+		if !present {
+			return v, false
+		}
+		if len(at) == 1 {
 			delete(v, key)
-		} else if removed {
-			v[key], removed = without(v[key], at[1:])
+			return v, true
 		}
+		v[key], removed = without(member, at[1:])
 	case []any:
-		if i, ok := at[0].(int); ok && i < len(v) && len(at) == 1 {
-			return slices.Delete(v, i, i+1), true
-		} else if ok && i < len(v) {
-			v[i], removed = without(v[i], at[1:])
+		i, isIndex := at[0].(int)
+		if !isIndex || i >= len(v) {
+			return v, false
 		}
+		if len(at) == 1 {
+			return slices.Delete(v, i, i+1), true
+		}
+		v[i], removed = without(v[i], at[1:])
 	}
 	return value, removed
 }

@@ -1,0 +1,126 @@
+package prove
+
+import (
+	"maps"
+	"reflect"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/admission"
+	"github.com/namesake/namesake/internal/prove/encode"
+)
+
+// Endpoint is one version of one CRD, as a client meets it. It is compiled when it is first needed,
+// and must not be changed after that. It is safe for concurrent use.
+type Endpoint struct {
+	CRD     *apiextensionsv1.CustomResourceDefinition
+	Version *apiextensionsv1.CustomResourceDefinitionVersion
+	Server  kube.Version
+	// Storage is set if objects are to pass through that version's schema on their way to storage.
+	Storage *apiextensionsv1.CustomResourceDefinitionVersion
+
+	once           sync.Once
+	served, stored *admission.Admitter
+	err            error
+}
+
+func (e *Endpoint) compile() error {
+	e.once.Do(func() {
+		e.served, e.err = admission.New(e.CRD, e.Version.Name, e.Server)
+		if e.err == nil && e.Storage != nil {
+			e.stored, e.err = admission.New(e.CRD, e.Storage.Name, e.Server)
+		}
+	})
+	return e.err
+}
+
+func (e *Endpoint) hasStatusSubresource() bool {
+	return e.Version.Subresources != nil && e.Version.Subresources.Status != nil
+}
+
+// history is a sequence of writes to one object, with the server's answers.
+type history struct {
+	endpoint *Endpoint
+	// stored is what a client reads back after the last accepted write. It is nil before the first.
+	stored map[string]any
+	// skipStatus keeps a status from being written through its subresource.
+	skipStatus bool
+	steps      []finding.Step
+}
+
+// write creates the object, or replaces the stored one, and then writes its status as a controller would.
+// The Object of the result is what a client reads back.
+func (h *history) write(object map[string]any) admission.Result {
+	e := h.endpoint
+	var result admission.Result
+	if h.stored == nil {
+		result = e.served.Create(object)
+	} else {
+		result = e.served.Update(h.stored, object)
+	}
+	writesStatus := e.hasStatusSubresource() && !h.skipStatus
+	if writesStatus && len(result.Errors) == 0 && !reflect.DeepEqual(result.Object["status"], object["status"]) {
+		if !reflect.DeepEqual(result.Object, h.stored) {
+			h.record(withoutStatus(object), "", result)
+		}
+		result = e.served.UpdateStatus(result.Object, object)
+		h.record(object, "status", result)
+	} else {
+		h.record(object, "", result)
+	}
+	if result.Object == nil {
+		return result
+	}
+	if e.stored != nil {
+		result.Object = e.stored.Read(result.Object).Object
+	}
+	result.Object = e.served.Read(result.Object).Object
+	if result.Accepted() {
+		h.stored = result.Object
+	}
+	return result
+}
+
+func (h *history) record(object map[string]any, subresource string, result admission.Result) {
+	step := finding.Step{Object: object, Accepted: result.Accepted(), Subresource: subresource}
+	if len(result.Errors) > 0 {
+		step.Message = result.Errors[0].Detail
+	}
+	h.steps = append(h.steps, step)
+}
+
+// relabelled returns an object with only its metadata changed, as the removal of a finalizer does.
+func relabelled(object map[string]any) map[string]any {
+	changed := maps.Clone(object)
+	metadata := maps.Clone(object["metadata"].(map[string]any))
+	metadata["labels"] = map[string]any{"touched": "true"}
+	changed["metadata"] = metadata
+	return changed
+}
+
+func withoutStatus(object map[string]any) map[string]any {
+	out := maps.Clone(object)
+	delete(out, "status")
+	return out
+}
+
+// named returns a copy of an example with a namespace and, unless that is "", this name.
+func (e *Endpoint) named(example encode.Example, name string) encode.Example {
+	example = copyOf(example)
+	for _, object := range []map[string]any{example.Object, example.Before} {
+		metadata, ok := object["metadata"].(map[string]any)
+		if ok && name != "" {
+			metadata["name"] = name
+		}
+		if ok && e.CRD.Spec.Scope == apiextensionsv1.NamespaceScoped {
+			metadata["namespace"] = "default"
+		}
+	}
+	return example
+}
+
+// exampleNames are tried in order: a name that is pleasant to read, and then the one that the solver chose.
+var exampleNames = []string{"example", ""}

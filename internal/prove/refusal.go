@@ -1,0 +1,104 @@
+package prove
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/prove/canonical"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+// The server's errors do not say which keyword or rule they come from, so this file tells it from their path and wording.
+
+// refusalAmong returns the error that the claim is about, or nil.
+func (c Claim) refusalAmong(errs field.ErrorList) *field.Error {
+	if len(errs) == 0 {
+		return nil
+	}
+	errs = slices.DeleteFunc(slices.Clone(errs), kube.RulesSkipped)
+	if c.Check != nil {
+		return errorOf(c.Check, c.At, errs)
+	}
+	if here := errorsAt(c.At, errs); len(here) > 0 {
+		return here[len(here)-1]
+	}
+	if c.Edit != nil && len(errs) > 0 {
+		// What the edit did may be refused further up.
+		return errs[0]
+	}
+	return nil
+}
+
+// errorOf returns the error that a check on the value at path caused, or nil.
+func errorOf(check *canonical.Check, path schema.Path, errs field.ErrorList) *field.Error {
+	if check.Keyword == canonical.Required {
+		path = path.Field(check.Text)
+	}
+	here := errorsAt(path, errs)
+	for _, err := range here {
+		if isWordedAs(check, err) {
+			return err
+		}
+	}
+	// The server stops at the first of a string's faults, so these may hide behind another.
+	if len(here) > 0 && slices.Contains([]canonical.Keyword{canonical.Pattern, canonical.MinLength, canonical.AllOf}, check.Keyword) {
+		return here[0]
+	}
+	return nil
+}
+
+// keywordPhrases are what tells the server's message for a keyword from those for others on the same field.
+// multipleOf has several messages, so any will do for it.
+var keywordPhrases = map[canonical.Keyword]string{
+	canonical.Enum: "Unsupported value", canonical.Required: "Required value", canonical.Pattern: "should match", canonical.Unique: "Duplicate value",
+	canonical.Minimum: "greater than", canonical.Maximum: "less than",
+	canonical.MaxLength: "Too long", canonical.MinLength: "at least", canonical.MaxItems: "Too many", canonical.MinItems: "at least",
+	canonical.MaxProperties: "Too many", canonical.MinProperties: "at least", canonical.Type: " type ", canonical.Format: " type ",
+	canonical.AnyOf: "(anyOf)", canonical.OneOf: "(oneOf)", canonical.Not: "(not)", canonical.AllOf: "(allOf)",
+}
+
+func isWordedAs(check *canonical.Check, err *field.Error) bool {
+	switch {
+	case check.Keyword != canonical.Rule:
+		return strings.Contains(err.ErrorBody(), keywordPhrases[check.Keyword])
+	case check.Message == "":
+		// An expression makes the message, so anything will do but the wording of a keyword.
+		return !strings.Contains(err.Detail, " in body ")
+	}
+	// With the reason FieldValueDuplicate, the server drops the message.
+	return strings.HasSuffix(err.Detail, check.Message) || err.Type == field.ErrorTypeDuplicate
+}
+
+// errorsAt returns the errors about the value at path, or about something inside it.
+func errorsAt(path schema.Path, errs field.ErrorList) field.ErrorList {
+	isHere := pathMatcher(path)
+	return slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !isHere(fieldOf(err)) })
+}
+
+var pathInDetail = regexp.MustCompile(`(?s)^"(.*?)" must (?:not )?validate|value must be of type .*? in (.*)$`)
+
+// fieldOf returns the path of an error. Those about anyOf and its like, and about a number's format, have it only in their text.
+func fieldOf(err *field.Error) string {
+	if match := pathInDetail.FindStringSubmatch(err.Detail); match != nil && err.Field == "<nil>" {
+		return strings.TrimPrefix(match[1]+match[2], ".")
+	}
+	return strings.TrimPrefix(err.Field, ".")
+}
+
+// pathMatcher returns a test for the server's spellings of a path, and of what is below it.
+func pathMatcher(path schema.Path) func(spelled string) bool {
+	pattern := `(?s)^`
+	for _, step := range path {
+		name := regexp.QuoteMeta(step.Name)
+		if step.IsEach() {
+			name = ".*"
+		}
+		pattern += `(\.` + name + `|\.?\[` + name + `\])`
+	}
+	compiled := regexp.MustCompile(pattern + `($|[.\[])`)
+	return func(spelled string) bool { return compiled.MatchString("." + spelled) }
+}
