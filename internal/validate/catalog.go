@@ -19,6 +19,8 @@ type Catalog struct {
 	// byKind lists the kinds of one name, whatever their group.
 	byKind map[string][]*kind
 	groups map[string][]string
+	// policies are the admission policies in the same files.
+	policies policySet
 }
 
 // kind is one CRD of a Catalog.
@@ -31,22 +33,36 @@ type kind struct {
 	definition           func() (*apiextensionsv1.CustomResourceDefinition, error)
 }
 
-// ReadCatalog reads the CRDs in the files. With an error, it still returns those that it could read.
+// ReadCatalog reads the CRDs and admission policies in the files. With an error, it still returns those that it could read.
 func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, error) {
-	kinds, err := manifest.Map(files, progress, func(doc *manifest.Document) (*kind, bool, error) {
+	type entry struct {
+		kind   *kind
+		policy *manifest.Document
+	}
+	entries, err := manifest.Map(files, progress, func(doc *manifest.Document) (entry, bool, error) {
 		if !doc.IsCRD() {
-			return nil, false, nil
+			return entry{policy: doc}, isPolicyOrBinding(doc), nil
 		}
 		outline, _ := doc.Outline()
 		crd, err := outline.CRD()
 		if err != nil {
-			return nil, false, err
+			return entry{}, false, err
 		}
-		return newKind(crd, doc.Shelve()), true, nil
+		return entry{kind: newKind(crd, doc.Shelve())}, true, nil
 	})
+	var kinds []*kind
+	var policyDocs []*manifest.Document
+	for _, e := range entries {
+		if e.kind != nil {
+			kinds = append(kinds, e.kind)
+		} else {
+			policyDocs = append(policyDocs, e.policy)
+		}
+	}
+	policies, policyErr := readPolicies(policyDocs, kube.Newest)
 	kinds, copyErr := manifest.Distinct(kinds, func(k *kind) manifest.Copy { return k.copy })
-	errs := []error{err, copyErr}
-	c := &Catalog{kinds: map[[2]string]*kind{}, byKind: map[string][]*kind{}, groups: map[string][]string{}}
+	errs := []error{err, copyErr, policyErr}
+	c := &Catalog{kinds: map[[2]string]*kind{}, byKind: map[string][]*kind{}, groups: map[string][]string{}, policies: policies}
 	for _, k := range kinds {
 		if first, ok := c.kinds[[2]string{k.group, k.name}]; ok {
 			errs = append(errs, &manifest.Error{Position: k.copy.Position(".spec.names.kind"), Err: fmt.Errorf(

@@ -18,7 +18,7 @@ var InvalidObject = finding.Rule{
 	Summary: "The API server would refuse the object.",
 	Doc: "The object goes through the server's own code, in the server's order: metadata, pruning, defaults, schema, list types and " +
 		"CEL rules. With --old it is an update, so transition rules run, and unchanged values are forgiven as the server forgives them.\n\n" +
-		"Admission webhooks and policies are not run.",
+		"Namesake's own admission policies are run if --crds holds them. Other policies and admission webhooks are not.",
 }
 
 func reportRefusal(o *object, errs field.ErrorList) {

@@ -19,7 +19,7 @@ import (
 // Rules lists the rules of this package.
 var Rules = []finding.Rule{
 	InvalidObject, UnknownField, MissingCRD, InvalidStatus, UnqualifiedFinalizer, DuplicateFinalizer, DuplicateObject,
-	ServerWarning, NoStoredObject, lint.DuplicateKey,
+	ServerWarning, NoStoredObject, SkippedPolicy, lint.DuplicateKey,
 }
 
 // Options describe the cluster.
@@ -46,6 +46,7 @@ func Files(files []*manifest.File, opts Options) (findings []finding.Finding, ch
 	}
 	findings = append(oncePerKind(findings), checkDuplicates(results)...)
 	findings = append(findings, checkMatched(results, opts.Stored)...)
+	findings = append(findings, opts.CRDs.policies.skipped...)
 	finding.Sort(findings)
 	return findings, len(results), err
 }
@@ -100,6 +101,7 @@ func (o *object) check(opts Options) error {
 	reportUnknown(o, answer.Pruned)
 	reportRefusal(o, answer.Errors)
 	reportWarnings(o, content, answer.Warnings)
+	opts.CRDs.policies.check(o, admitter, old, answer)
 	checkStatus(o, admitter, content, answer)
 	return nil
 }
