@@ -1,6 +1,6 @@
 // Package atomicfile replaces files whole or not at all.
 //
-// It knows the file system and the signals that end a process. It must not know what the files hold.
+// It knows the file system. It must not know what the files hold.
 package atomicfile
 
 import (
@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,11 +34,10 @@ func Write(path string, data []byte) error {
 // an unwritable directory leaves all of them as they were, and no temporary file or new directory.
 //
 // A file keeps its mode, and a symbolic link keeps pointing at it. Missing directories are made.
-// Where a path comes twice, the later entry wins. An interrupt ends the process as usual, but only
-// once either none or all of the files are replaced.
+// Where a path comes twice, the later entry wins.
 func WriteAll(files []File) error {
-	interrupt := holdSignals()
-	defer interrupt.release()
+	writing.RLock()
+	defer writing.RUnlock()
 
 	b := batch{touched: map[string]bool{}}
 	defer b.discard()
@@ -44,19 +45,32 @@ func WriteAll(files []File) error {
 		if err := b.stage(f); err != nil {
 			return fmt.Errorf("cannot write %s: %w (no file was changed)", f.Path, cause(err))
 		}
-		if interrupt.arrived() {
+		if shutDown.Load() {
 			return errors.New("interrupted (no file was changed)")
 		}
 	}
 	return b.commit()
 }
 
+var (
+	writing  sync.RWMutex
+	shutDown atomic.Bool
+)
+
+// Shutdown is for a process that is about to end. It returns once each write in progress has replaced either none
+// or all of its files. Later writes fail.
+func Shutdown() {
+	shutDown.Store(true)
+	writing.Lock()
+	defer writing.Unlock()
+}
+
 // batch is what has been prepared on the disk, and the steps that put it in place.
 type batch struct {
 	steps   []step
 	touched map[string]bool
-	// litter lists the temporary files and new directories, parents first.
-	litter []string
+	// temporary lists the temporary files and new directories, parents first.
+	temporary []string
 }
 
 type step struct {
@@ -129,7 +143,7 @@ func (b *batch) writeBeside(target string, data []byte, old fs.FileInfo) (string
 	if err != nil {
 		return "", err
 	}
-	b.litter = append(b.litter, temp)
+	b.temporary = append(b.temporary, temp)
 	if old != nil {
 		keepOwner(out, old)
 		err = out.Chmod(old.Mode().Perm())
@@ -156,7 +170,7 @@ func (b *batch) makeDir(dir string) error {
 	}
 	switch err := os.Mkdir(dir, 0o777); {
 	case err == nil:
-		b.litter = append(b.litter, dir)
+		b.temporary = append(b.temporary, dir)
 	case !errors.Is(err, fs.ErrExist): // make -j runs several generators at once
 		return err
 	}
@@ -169,12 +183,12 @@ func (b *batch) commit() error {
 			return fmt.Errorf("cannot write %s: %w (%d of %d files were written before it)", s.path, cause(err), i, len(b.steps))
 		}
 	}
-	b.litter = nil
+	b.temporary = nil
 	return nil
 }
 
 func (b *batch) discard() {
-	for _, path := range slices.Backward(b.litter) {
+	for _, path := range slices.Backward(b.temporary) {
 		// After a commit that failed part way, some are renamed and some directories are in use.
 		_ = os.Remove(path)
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package atomicfile
+package atomicfile_test
 
 import (
 	"bytes"
@@ -14,6 +14,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/namesake/namesake/internal/atomicfile"
+	"github.com/namesake/namesake/internal/cli/interrupt"
 )
 
 func must(t *testing.T, err error) {
@@ -61,7 +64,7 @@ func TestWritesRemovesAndKeepsModesAndLinks(t *testing.T) {
 	must(t, os.Symlink("real/deep", "short"))
 	must(t, os.Symlink("../target", "real/deep/dangling"))
 
-	must(t, WriteAll([]File{
+	must(t, atomicfile.WriteAll([]atomicfile.File{
 		{Path: "link", Data: []byte("new")},
 		{Path: "a/b/c", Data: []byte("c")},
 		{Path: "short/dangling", Data: []byte("t")},
@@ -87,7 +90,7 @@ func TestUnchangedFileLooksFreshToMake(t *testing.T) {
 	must(t, os.WriteFile("f", []byte("same"), 0o644))
 	past := time.Now().Add(-time.Hour)
 	must(t, os.Chtimes("f", past, past))
-	must(t, Write("f", []byte("same")))
+	must(t, atomicfile.Write("f", []byte("same")))
 	info, err := os.Stat("f")
 	must(t, err)
 	if !info.ModTime().After(past.Add(time.Minute)) {
@@ -103,7 +106,7 @@ func TestFailureChangesNothing(t *testing.T) {
 			must(t, os.Mkdir("dir", 0o755))
 			must(t, os.Symlink("loop", "loop"))
 			before := tree(t)
-			err := WriteAll([]File{{Path: "first", Data: []byte("new")}, {Path: "new/dir/f"}, {Path: bad}})
+			err := atomicfile.WriteAll([]atomicfile.File{{Path: "first", Data: []byte("new")}, {Path: "new/dir/f"}, {Path: bad}})
 			if err == nil || !strings.Contains(err.Error(), "cannot write "+bad) {
 				t.Errorf("error is %v", err)
 			}
@@ -120,19 +123,20 @@ func TestMain(m *testing.M) {
 	if mode == "" {
 		os.Exit(m.Run())
 	}
-	files := []File{{Path: "first", Data: []byte("new")}}
+	defer interrupt.Watch()()
+	files := []atomicfile.File{{Path: "first", Data: []byte("new")}}
 	if mode == "full" {
 		// A limit on file size fails a write half way, as a full disk does.
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1024, Max: 1024}); err != nil {
 			panic(err)
 		}
-		files = append(files, File{Path: "sub/big", Data: make([]byte, 4096)})
+		files = append(files, atomicfile.File{Path: "sub/big", Data: make([]byte, 4096)})
 	} else {
 		for i := range 5000 {
-			files = append(files, File{Path: fmt.Sprintf("sub/%d", i), Data: []byte("x")})
+			files = append(files, atomicfile.File{Path: fmt.Sprintf("sub/%d", i), Data: []byte("x")})
 		}
 	}
-	fmt.Println(WriteAll(files))
+	fmt.Println(atomicfile.WriteAll(files))
 }
 
 func child(t *testing.T, mode string) *exec.Cmd {

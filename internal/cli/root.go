@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/namesake/namesake/internal/cli/interrupt"
 	"github.com/namesake/namesake/internal/report"
 	"github.com/namesake/namesake/internal/version"
 )
@@ -41,6 +42,7 @@ var errFindings = errors.New("there are findings")
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
+	defer interrupt.Watch()()
 	collectLessOften()
 	root := &cobra.Command{
 		Use:   "namesake",

@@ -11,11 +11,11 @@ import (
 
 // Accepted is a finding that the project has decided to live with.
 type Accepted struct {
-	Rule string `yaml:"rule"`
-	CRD  string `yaml:"crd,omitempty"`
+	Rule string `yaml:"rule" json:"rule"`
+	CRD  string `yaml:"crd,omitempty" json:"crd,omitempty"`
 	// Fingerprint narrows the entry to one finding. A finding of diff is accepted only with it.
-	Fingerprint string `yaml:"fingerprint,omitempty"`
-	Reason      string `yaml:"reason"`
+	Fingerprint string `yaml:"fingerprint,omitempty" json:"fingerprint,omitempty"`
+	Reason      string `yaml:"reason" json:"reason"`
 }
 
 // UnusedAccept is the rule of an entry that matches nothing.
@@ -32,14 +32,14 @@ var Rules = []finding.Rule{UnusedAccept}
 func (c *Config) checkAccept() error {
 	var errs []error
 	for i, a := range c.Accept {
-		entry := item(child(c.root, "accept"), i)
+		entry := fmt.Sprintf(".accept[%d]", i)
 		switch {
 		case a.Rule == "":
-			errs = append(errs, c.errorAt(entry, "an accepted finding needs a rule"))
+			errs = append(errs, c.source.Errorf(entry, "an accepted finding needs a rule"))
 		case a.CRD == "" && a.Fingerprint == "":
-			errs = append(errs, c.errorAt(entry, "an accepted finding needs a crd, such as widgets.example.com, or a fingerprint"))
+			errs = append(errs, c.source.Errorf(entry, "an accepted finding needs a crd, such as widgets.example.com, or a fingerprint"))
 		case strings.TrimSpace(a.Reason) == "":
-			errs = append(errs, c.errorAt(entry, "an accepted finding needs a reason"))
+			errs = append(errs, c.source.Errorf(entry, "an accepted finding needs a reason"))
 		}
 	}
 	return errors.Join(errs...)
@@ -47,7 +47,7 @@ func (c *Config) checkAccept() error {
 
 // AcceptPosition returns the place of Accept[i].
 func (c *Config) AcceptPosition(i int) finding.Position {
-	return c.position(item(child(c.root, "accept"), i))
+	return c.source.Position(fmt.Sprintf(".accept[%d]", i))
 }
 
 // Filter returns the findings that are not accepted, sorted and with fingerprints. It adds a note for each

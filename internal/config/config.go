@@ -11,20 +11,16 @@ import (
 	"os"
 	"path/filepath"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/report"
 	"github.com/namesake/namesake/internal/yaml/manifest"
+	"github.com/namesake/namesake/internal/yaml/strict"
 )
 
 // FileName is the name of the configuration file.
 const FileName = ".namesake.yaml"
-
-// maxSize leaves room for some ten thousand accepted findings.
-const maxSize = 4 << 20
 
 // Config is the content of the file. A new section is a field here, and a property in schemas/config.json.
 type Config struct {
@@ -37,8 +33,8 @@ type Config struct {
 	Accept   []Accepted `yaml:"accept"`
 	Scan     Scan       `yaml:"scan"`
 
-	globs []manifest.Glob
-	root  *yaml.Node
+	globs  []manifest.Glob
+	source strict.Source
 }
 
 // Defaults stand in for flags that the command line leaves out.
@@ -67,7 +63,7 @@ func Find(dir string) (*Config, error) {
 			return Load(filepath.Join(dir, up, FileName))
 		}
 		if at == filepath.Dir(at) {
-			return &Config{Path: filepath.Join(dir, FileName)}, nil
+			return Parse(filepath.Join(dir, FileName), nil)
 		}
 	}
 }
@@ -95,11 +91,11 @@ func readText(path string) ([]byte, error) {
 // Parse reads the text of a file. Its errors begin with a position.
 func Parse(path string, text []byte) (*Config, error) {
 	c := &Config{Path: path}
-	root, err := Decode(path, text, c, nil)
+	source, err := strict.Decode(path, text, c, nil)
 	if err != nil {
 		return nil, err
 	}
-	c.root = root
+	c.source = source
 	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept(), c.checkScan()); err != nil {
 		return nil, err
 	}
@@ -109,14 +105,14 @@ func Parse(path string, text []byte) (*Config, error) {
 // Excluded returns the patterns of Exclude, which are relative to the file's directory.
 func (c *Config) Excluded() []manifest.Glob { return c.globs }
 
-// Position returns the place of a top-level key, or of the file if it has no such key.
-func (c *Config) Position(key string) finding.Position { return c.position(child(c.root, key)) }
+// Position returns the place of a key, such as "defaults" or "accept[0].rule".
+func (c *Config) Position(key string) finding.Position { return c.source.Position("." + key) }
 
 func (c *Config) checkDefaults() error {
 	var errs []error
 	test := func(key, value string, err error) {
 		if value != "" && err != nil {
-			errs = append(errs, c.errorAt(child(child(c.root, "defaults"), key), "%v", err))
+			errs = append(errs, c.source.Errorf(".defaults."+key, "%v", err))
 		}
 	}
 	_, err := report.ParseFormat(c.Defaults.Format)
@@ -136,7 +132,7 @@ func (c *Config) checkExclude() error {
 	for i, pattern := range c.Exclude {
 		glob, err := manifest.ParseGlob(pattern, filepath.Dir(c.Path))
 		if err != nil {
-			return c.errorAt(item(child(c.root, "exclude"), i), "%v", err)
+			return c.source.Errorf(fmt.Sprintf(".exclude[%d]", i), "%v", err)
 		}
 		c.globs = append(c.globs, glob)
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/yaml/strict"
 )
 
 const full = `version: 1
@@ -45,7 +46,7 @@ var texts = map[string]string{
 	"version: 1\ndefaults: {render: make}":                 `f:2:12: unknown key "render": the keys here are allowEmpty, `,
 	"version: 1\nexclude: vendor":                          "f:2:10: exclude must be a list",
 	"version: 1\nexclude: ['']":                            `f:2:11: "" is not a valid glob`,
-	"version: 1\nexclude: [null]":                          "f:2:11: an item of exclude is empty",
+	"version: 1\nexclude: [null]":                          "f:2:11: exclude[0] is empty",
 	"version: 1\ndefaults: {strict: 2}":                    "f:2:20: strict must be true or false",
 	"version: 1\ndefaults: {format: xml}":                  `f:2:20: unknown format "xml"`,
 	"version: 1\ndefaults: {failOn: safe}":                 "f:2:20: failOn must be breaking or unproven",
@@ -87,7 +88,12 @@ func TestSchemaHasEveryKey(t *testing.T) {
 		case reflect.Slice:
 			compare(path+"[]", typ.Elem(), *schema.Items.Schema)
 		case reflect.Struct:
-			fields := keysOf(typ)
+			fields := map[string]reflect.Type{}
+			for field := range typ.Fields() {
+				if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
+					fields[name] = field.Type
+				}
+			}
 			if got, want := slices.Sorted(maps.Keys(schema.Properties)), slices.Sorted(maps.Keys(fields)); !slices.Equal(got, want) {
 				t.Fatalf("%s: the schema has %q, and the reader %q", path, got, want)
 			}
@@ -123,7 +129,7 @@ func TestRefusals(t *testing.T) {
 		"version: 1\nexclude: [":               "f: line 2: did not find expected",
 		"version: 1\nexclude: ['[']":           "not a valid glob",
 		"version: 1\ndefaults: &a {<<: *a}":    "an alias refers to a node that holds it",
-		strings.Repeat("#", maxSize+1):         "larger than the limit",
+		strings.Repeat("#", strict.MaxSize+1):  "larger than the limit",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
@@ -166,8 +172,11 @@ func TestAppendKeepsTheRest(t *testing.T) {
 	}
 	const old = "- {rule: a, crd: b, reason: c} # old\n"
 	for before, want := range map[string]string{
-		"":                  "version: 1\naccept:\n" + entry("  "),
-		"# top\nversion: 1": "# top\nversion: 1\naccept:\n" + entry("  "),
+		"":                                       "version: 1\naccept:\n" + entry("  "),
+		"# top\nversion: 1":                      "# top\nversion: 1\naccept:\n" + strings.TrimSuffix(entry("  "), "\n"),
+		"---\n---\n# why\nversion: 1\n---\n":     "---\n---\n# why\nversion: 1\naccept:\n" + entry("  ") + "---\n",
+		"version: 1\naccept:\n  # - {rule: x}\n": "version: 1\naccept:\n  # - {rule: x}\n" + entry("  "),
+		`{"version": 1}`:                         `{"version": 1, "accept": [{"rule":"r","crd":"c","fingerprint":"1e3","reason":"why: # not"}]}`,
 		"version: 1\n\naccept:\n" + old + "\n# next\nexclude: [x]\n": "version: 1\n\naccept:\n" + old + entry("") + "\n# next\nexclude: [x]\n",
 		"accept: # none yet\nversion: 1\n":                           "accept: # none yet\n" + entry("  ") + "version: 1\n",
 		"version: 1\r\naccept:\r\n":                                  strings.ReplaceAll("version: 1\naccept:\n"+entry("  "), "\n", "\r\n"),

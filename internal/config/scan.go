@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/template"
@@ -28,7 +29,7 @@ func (c *Config) checkScan() error {
 	var errs []error
 	seen := map[string]bool{}
 	for i, h := range c.Scan.Helpers {
-		entry := item(child(child(c.root, "scan"), "helpers"), i)
+		entry := fmt.Sprintf(".scan.helpers[%d]", i)
 		forms := 0
 		for _, given := range []bool{h.Template != "", h.Join != nil, h.Sprintf} {
 			if given {
@@ -37,13 +38,13 @@ func (c *Config) checkScan() error {
 		}
 		switch _, err := template.Parse(h.Template); {
 		case h.Func == "":
-			errs = append(errs, c.errorAt(entry, "a helper needs a func, such as example.com/operator/internal/names.Truncate"))
+			errs = append(errs, c.source.Errorf(entry, "a helper needs a func, such as example.com/operator/internal/names.Truncate"))
 		case seen[h.Func]:
-			errs = append(errs, c.errorAt(entry, "%s is described twice", h.Func))
+			errs = append(errs, c.source.Errorf(entry, "%s is described twice", h.Func))
 		case forms != 1:
-			errs = append(errs, c.errorAt(entry, "a helper needs exactly one of template, join and sprintf"))
+			errs = append(errs, c.source.Errorf(entry, "a helper needs exactly one of template, join and sprintf"))
 		case h.Template != "" && err != nil:
-			errs = append(errs, c.errorAt(child(entry, "template"), "template %q: %v", h.Template, err))
+			errs = append(errs, c.source.Errorf(entry+".template", "template %q: %v", h.Template, err))
 		}
 		seen[h.Func] = true
 	}
@@ -52,5 +53,5 @@ func (c *Config) checkScan() error {
 
 // HelperPosition returns the place of Scan.Helpers[i].
 func (c *Config) HelperPosition(i int) finding.Position {
-	return c.position(item(child(child(c.root, "scan"), "helpers"), i))
+	return c.source.Position(fmt.Sprintf(".scan.helpers[%d]", i))
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall/help"
 	"sigs.k8s.io/controller-tools/pkg/markers"
 
+	"github.com/namesake/namesake/internal/cli/interrupt"
 	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/version"
 )
@@ -38,6 +39,7 @@ var errFailed = errors.New("not all generators ran successfully")
 
 // Main runs the command and returns its exit code, which is 1 for every failure, as in controller-gen.
 func Main(args []string, stdout, stderr io.Writer) int {
+	defer interrupt.Watch()()
 	if os.Getenv("GOGC") == "" {
 		// Nearly all that is allocated is syntax that lives to the end, so collecting often gains nothing.
 		debug.SetGCPercent(200)

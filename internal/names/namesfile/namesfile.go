@@ -13,12 +13,12 @@ import (
 	"go.yaml.in/yaml/v3"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/namesake/namesake/internal/config"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/yaml/manifest"
+	"github.com/namesake/namesake/internal/yaml/strict"
 )
 
 // Kind is what a file says about one kind.
@@ -68,13 +68,13 @@ func Read(file *manifest.File) ([]Kind, []finding.Finding, error) {
 		return nil, nil, err
 	}
 	var c content
-	root, err := config.Decode(file.Name, text, &c, listTargets)
+	source, err := strict.Decode(file.Name, text, &c, listTargets)
 	switch {
 	case err != nil && bareTemplate.Match(text):
 		return nil, nil, fmt.Errorf("%w\na template that starts with a brace must be in quotes", err)
 	case err != nil:
 		return nil, nil, err
-	case root == nil:
+	case source.Root == nil:
 		return nil, nil, fmt.Errorf(`%s: the file is empty; one that declares nothing still has "version: 1"`, file.Name)
 	}
 
@@ -83,7 +83,7 @@ func Read(file *manifest.File) ([]Kind, []finding.Finding, error) {
 	at := func(n *yaml.Node) finding.Position {
 		return finding.Position{File: file.Name, Line: n.Line, Column: n.Column}
 	}
-	for key, list := range manifest.Members(valueOf(root, "kinds")) {
+	for key, list := range manifest.Members(manifest.Child(source.Root, "kinds")) {
 		kind := Kind{GroupKind: runtimeschema.ParseGroupKind(key.Value), Position: at(key)}
 		if kind.Group == "" {
 			findings = append(findings, names.InvalidDeclaration.At(kind.Position,
@@ -108,9 +108,9 @@ func Read(file *manifest.File) ([]Kind, []finding.Finding, error) {
 
 // listTargets lets "as" be written as in a marker, too: one target, or several with semicolons.
 func listTargets(root *yaml.Node) {
-	for _, list := range manifest.Members(valueOf(root, "kinds")) {
+	for _, list := range manifest.Members(manifest.Child(root, "kinds")) {
 		for _, item := range manifest.Resolve(list).Content {
-			as := valueOf(item, "as")
+			as := manifest.Child(item, "as")
 			if as.ShortTag() != "!!str" {
 				continue
 			}
@@ -120,17 +120,6 @@ func listTargets(root *yaml.Node) {
 			as.Kind, as.Tag, as.Value = yaml.SequenceNode, "!!seq", ""
 		}
 	}
-}
-
-// valueOf returns an empty node where there is no such key.
-func valueOf(node *yaml.Node, name string) *yaml.Node {
-	found := &yaml.Node{}
-	for key, value := range manifest.Members(node) {
-		if key.Value == name {
-			found = manifest.Resolve(value)
-		}
-	}
-	return found
 }
 
 func (w entry) parse(pos finding.Position) (Entry, *finding.Finding) {

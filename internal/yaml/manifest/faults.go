@@ -1,15 +1,17 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// FaultKind says how a part of a document fails to fit the type of a CRD.
+// FaultKind says how a part of a document fails to fit its Go type.
 type FaultKind int
 
 // The kinds of fault.
@@ -23,7 +25,7 @@ const (
 	WrongType
 )
 
-// Fault is a part of a document that does not fit the type of a CRD.
+// Fault is a part of a document that does not fit its Go type.
 type Fault struct {
 	Kind    FaultKind
 	Path    string
@@ -49,6 +51,13 @@ func (d *Document) Outline() (*Document, []Fault) {
 	outline := *d
 	outline.JSON = append(w.outline, w.data[w.copied:]...)
 	return &outline, w.faults
+}
+
+// YAMLFaults compares compact JSON with a type that go.yaml.in/yaml/v3 is to decode the same content into.
+func YAMLFaults(data []byte, t reflect.Type) []Fault {
+	w := faultWalk{data: data}
+	w.value(shapeBuilder{tag: "yaml", built: map[reflect.Type]*shape{}}.of(t), false)
+	return w.faults
 }
 
 // faultWalk reads compact JSON once, from left to right.
@@ -77,6 +86,9 @@ func (w *faultWalk) value(s *shape, lenient bool) {
 	case first == '[' && s.items != nil:
 		w.each(func(i int) {
 			w.path = append(strconv.AppendInt(append(w.path, '['), int64(i), 10), ']')
+			if s.refusesNullItems && w.data[w.pos] == 'n' {
+				w.faults = append(w.faults, Fault{Kind: WrongType, Path: w.pathString(), Message: w.lastField() + " is empty"})
+			}
 			w.value(s.items, lenient)
 		})
 	default:
@@ -142,6 +154,12 @@ func (w *faultWalk) members(s *shape, lenient bool) {
 
 func (w *faultWalk) pathString() string { return unescape(w.path) }
 
+// lastField names the current value in a message.
+func (w *faultWalk) lastField() string {
+	path := w.pathString()
+	return cmp.Or(path[strings.LastIndexByte(path, '.')+1:], "the file")
+}
+
 func unescape(key []byte) string { return stringValue([]byte(`"` + string(key) + `"`)) }
 
 func (w *faultWalk) wrongType(want string, data []byte) {
@@ -154,10 +172,9 @@ func (w *faultWalk) wrongType(want string, data []byte) {
 	case len(data) > 60:
 		got = "this text"
 	}
-	path := w.pathString()
-	message := fmt.Sprintf("%s must be %s, not %s", path[strings.LastIndexByte(path, '.')+1:], want, got)
+	message := fmt.Sprintf("%s must be %s, not %s", w.lastField(), want, got)
 	if want == "a string" && !strings.HasPrefix(got, "a ") {
 		message += ": put it in quotes"
 	}
-	w.faults = append(w.faults, Fault{Kind: WrongType, Path: path, Message: message})
+	w.faults = append(w.faults, Fault{Kind: WrongType, Path: w.pathString(), Message: message})
 }

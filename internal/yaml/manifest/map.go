@@ -43,7 +43,7 @@ func Map[T any](files []*File, progress Progress, visit func(*Document) (result 
 	}
 	_ = workers.Wait() // Errors are in the outcomes.
 	results, errs := all.collect(nil, nil)
-	return results, errors.Join(withoutEchoes(errs)...)
+	return results, errors.Join(withoutRepeats(errs)...)
 }
 
 // visitAll spreads the items of a List over all processors, since one List may be the whole input.
@@ -84,8 +84,8 @@ func (o *outcome[T]) collect(results []T, errs []error) ([]T, []error) {
 	return results, errs
 }
 
-// withoutEchoes keeps the first of the errors that one file has for one cause, as in a Helm template of many documents.
-func withoutEchoes(errs []error) []error {
+// withoutRepeats keeps the first of the errors that one file has for one cause, as in a Helm template of many documents.
+func withoutRepeats(errs []error) []error {
 	seen := map[[2]string]bool{}
 	return slices.DeleteFunc(errs, func(err error) bool {
 		key := [2]string{"", err.Error()}

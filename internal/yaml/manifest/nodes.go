@@ -21,6 +21,17 @@ func Members(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) { eachMember(node, yield) }
 }
 
+// Child returns the value of a key of a map, or an empty node where there is no such key.
+func Child(node *yaml.Node, name string) *yaml.Node {
+	found := &yaml.Node{}
+	for key, value := range Members(node) {
+		if key.Value == name {
+			found = Resolve(value)
+		}
+	}
+	return found
+}
+
 func eachMember(node *yaml.Node, yield func(key, value *yaml.Node) bool) bool {
 	node = Resolve(node)
 	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {

@@ -122,21 +122,18 @@ func (o Origin) KeyPosition(path string) finding.Position { return o.position(pa
 
 func (o Origin) position(path string, preferKey bool) finding.Position {
 	path = o.prefix + "." + strings.TrimPrefix(path, ".")
-	var key, node *yaml.Node
-	found := false
+	var node *yaml.Node
+	hasValue := false
 	if head := o.head(); head != nil {
-		key, node, found = head.descend(path)
+		node, hasValue = head.locate(path, preferKey)
 	}
 	// A value that seems empty in the head may go on below it.
-	if !found || node.Tag == "!!null" {
+	if !hasValue {
 		top := o.shared()
 		if top == nil {
 			return finding.Position{File: o.File.Name, Line: o.source.line + 1}
 		}
-		key, node, found = top.descend(path)
-	}
-	if key != nil && (preferKey || !found || node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0) {
-		node = key
+		node, _ = top.locate(path, preferKey)
 	}
 	return finding.Position{File: o.File.Name, Line: node.Line, Column: node.Column}
 }

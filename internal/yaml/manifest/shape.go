@@ -8,12 +8,13 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
 // shape is the JSON that a Go type decodes from.
 type shape struct {
-	// want words it for a message.
+	// want describes it in a message.
 	want string
 	// A struct has fields, a map has values, and a slice has items.
 	fields        map[string]*shape
@@ -21,12 +22,13 @@ type shape struct {
 	// fits judges any other value than those. If it is nil, none fits.
 	fits func(data []byte) bool
 	// otherwise is set for the types that hold either a schema or something else.
-	otherwise     *shape
-	isDescription bool
+	otherwise        *shape
+	isDescription    bool
+	refusesNullItems bool
 }
 
 var shapeOfCRD = sync.OnceValue(func() *shape {
-	known := shapes{}
+	known := shapeBuilder{tag: "json", built: map[reflect.Type]*shape{}}
 	schema := known.of(reflect.TypeFor[apiextensionsv1.JSONSchemaProps]())
 	schema.fields["description"] = &shape{want: "a string", fits: isString, isDescription: true}
 	// The decoders of two of these take any scalar for nothing.
@@ -41,17 +43,21 @@ var shapeOfCRD = sync.OnceValue(func() *shape {
 	return known.of(reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]())
 })
 
-type shapes map[reflect.Type]*shape
+// shapeBuilder makes the shapes for one decoder, which its struct tag names: "json" or "yaml".
+type shapeBuilder struct {
+	tag   string
+	built map[reflect.Type]*shape
+}
 
-func (known shapes) of(t reflect.Type) *shape {
+func (known shapeBuilder) of(t reflect.Type) *shape {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if s, ok := known[t]; ok {
+	if s, ok := known.built[t]; ok {
 		return s
 	}
 	s := &shape{}
-	known[t] = s
+	known.built[t] = s
 	decodes := func(data []byte) bool { return json.Unmarshal(data, reflect.New(t).Interface()) == nil }
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[[]byte]():
@@ -71,7 +77,7 @@ func (known shapes) of(t reflect.Type) *shape {
 	case kind == reflect.Struct:
 		s.want, s.fields = "a map", map[string]*shape{}
 		for field := range t.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			if name, _, _ := strings.Cut(field.Tag.Get(known.tag), ","); name != "" && name != "-" {
 				s.fields[name] = known.of(field.Type)
 			} else if field.Anonymous {
 				maps.Copy(s.fields, known.of(field.Type).fields)
@@ -82,6 +88,13 @@ func (known shapes) of(t reflect.Type) *shape {
 		s.fits = func(data []byte) bool {
 			_, err := strconv.ParseInt(string(data), 10, t.Bits())
 			return err == nil
+		}
+	}
+	if known.tag == "yaml" {
+		// This decoder takes any scalar for a string, and "yes" for true. It would drop an empty item without a word.
+		s.refusesNullItems = true
+		if s.fits != nil {
+			s.fits = func(data []byte) bool { return yaml.Unmarshal(data, reflect.New(t).Interface()) == nil }
 		}
 	}
 	return s

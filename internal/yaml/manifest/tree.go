@@ -18,6 +18,22 @@ type tree struct {
 
 type member struct{ key, value *yaml.Node }
 
+// Locate returns the node that stands for a path, as Origin.Position or, with preferKey, Origin.KeyPosition finds it.
+func Locate(root *yaml.Node, path string, preferKey bool) *yaml.Node {
+	node, _ := (&tree{root: root}).locate(path, preferKey)
+	return node
+}
+
+// locate also reports whether the path leads to a value that is not null.
+func (t *tree) locate(path string, preferKey bool) (node *yaml.Node, hasValue bool) {
+	key, node, found := t.descend(path)
+	hasValue = found && node.Tag != "!!null"
+	if key != nil && (preferKey || !found || node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0) {
+		return key, hasValue
+	}
+	return node, hasValue
+}
+
 // descend follows path as far as it leads. key is nil for the root and for an item of a list.
 func (t *tree) descend(path string) (key, value *yaml.Node, found bool) {
 	at := member{value: t.root}

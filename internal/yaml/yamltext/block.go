@@ -2,7 +2,6 @@ package yamltext
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func (s *source) measureBlock(members []member, limit int) {
 			line := s.text[start:m.end]
 			content := bytes.TrimSpace(line)
 			isComment := bytes.HasPrefix(content, []byte("#")) && bytes.IndexByte(line, '#') <= m.start-first
-			isEnd := bytes.HasPrefix(line, []byte("..."))
+			isEnd := bytes.HasPrefix(line, []byte("...")) || bytes.HasPrefix(line, []byte("---"))
 			if start <= first || !isComment && !isEnd && (len(content) > 0 || keepsBlankLines(m.value)) {
 				break
 			}
@@ -81,60 +80,47 @@ func (r *rewriter) writeBlock(node *yaml.Node, members []member) bool {
 	for _, m := range members {
 		switch {
 		case m.isNew():
-			text := r.renderBlock(node, m, indent)
-			if at > 0 && r.text[at-1] != '\n' {
-				// The file has no final line break, and is to have none afterwards.
-				text = r.newline + strings.TrimSuffix(text, r.newline)
-			}
-			r.edits = append(r.edits, edit{at, at, text})
+			r.edits = append(r.edits, edit{at, at, r.renderBlock(node, m, indent)})
 			continue
 		case m.remove:
-			r.edits = append(r.edits, edit{r.lineStart(m.start), m.end, ""})
+			r.edits = append(r.edits, edit{r.lineStart(m.start), m.end, r.commentsOfRemoved(m, indent)})
 		case m.replace:
-			r.edits = append(r.edits, edit{m.start, m.end, r.withComment(m, r.renderBlock(node, m, indent)[indent:], indent)})
+			r.edits = append(r.edits, edit{m.start, m.end, r.withComments(m, r.renderBlock(node, m, indent)[indent:], indent)})
 		}
 		at = m.end
 	}
 	return true
 }
 
-// renderBlock returns the lines of a member. It is nested to its real depth, which decides where long lines fold.
+// renderBlock returns the lines of a member.
 func (r *rewriter) renderBlock(parent *yaml.Node, m member, indent int) string {
-	value, depth := map[string]any{m.name: m.want}, indent/2
-	skip := depth
+	var value any = map[string]any{m.name: m.want}
 	if parent.Kind == yaml.SequenceNode {
-		value = map[string]any{"k": []any{m.want}}
-		skip++
+		value = []any{m.want}
 	}
+	marshal, depth := Marshal, indent/2
+	if r.style == handWritten {
+		marshal, depth = marshalHandWritten, 0
+	}
+	margin := strings.Repeat(" ", indent-2*depth)
+	if r.style == generated && parent.Kind == yaml.SequenceNode {
+		depth++ // A list is not indented below its key.
+	}
+	// The value is nested to its real depth, which decides where long lines fold.
 	for range depth {
 		value = map[string]any{"k": value}
 	}
-	text, err := Marshal(value)
+	text, err := marshal(value)
 	if err != nil {
 		r.err = err
 		return strings.Repeat(" ", indent)
 	}
 	var out strings.Builder
-	for _, line := range strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")[skip:] {
+	for _, line := range strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")[depth:] {
 		if line != "" {
-			out.WriteString(strings.Repeat(" ", indent%2) + line)
+			out.WriteString(margin + line)
 		}
 		out.WriteString(r.newline)
 	}
 	return out.String()
-}
-
-// withComment keeps the comment on the first line of a member that is written anew.
-func (r *rewriter) withComment(m member, text string, indent int) string {
-	comment := m.value.LineComment
-	if m.key != nil {
-		comment = cmp.Or(m.key.LineComment, comment)
-	}
-	if comment = strings.TrimSpace(comment); comment == "" || strings.Contains(comment, "\n") {
-		return text
-	}
-	if line, rest, _ := strings.Cut(text, r.newline); rest == "" {
-		return line + " " + comment + r.newline
-	}
-	return comment + r.newline + strings.Repeat(" ", indent) + text
 }

@@ -7,10 +7,12 @@ package yamltext
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 
 	yamlv2 "go.yaml.in/yaml/v2"
+	"go.yaml.in/yaml/v3"
 )
 
 // Decode reads a JSON object with its numbers as json.Number, which is what this package takes.
@@ -25,6 +27,14 @@ func Decode(data []byte) (map[string]any, error) {
 // Marshal returns the bytes that sigs.k8s.io/yaml does, without its detour through JSON text and a YAML parser.
 func Marshal(value any) ([]byte, error) {
 	return yamlv2.Marshal(asParsed(value))
+}
+
+func marshalHandWritten(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(value), encoder.Close())
+	return out.Bytes(), err
 }
 
 // asParsed returns what the YAML parser would make of the value's JSON.

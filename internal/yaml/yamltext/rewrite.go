@@ -21,12 +21,32 @@ func Read(text []byte) (map[string]any, error) {
 	if kjson.UnmarshalCaseSensitivePreserveInts(text, &value) == nil {
 		return Decode(compact(value))
 	}
-	data, err := sigsyaml.YAMLToJSON(text)
+	data, err := sigsyaml.YAMLToJSON(withFinalNewline(text, "\n"))
 	if err != nil {
 		return nil, err
 	}
 	return Decode(data)
 }
+
+// withFinalNewline ends the last line, as kubectl does. That decides how a final block scalar ends.
+func withFinalNewline(text []byte, newline string) []byte {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return text
+	}
+	return slices.Concat(text, []byte(newline))
+}
+
+// style says how new members are written.
+type style int
+
+const (
+	// generated is controller-gen's style: sorted keys, folded lines, and lists that are not indented.
+	generated style = iota
+	// handWritten puts new keys last, folds no line, and indents lists.
+	handWritten
+)
+
+var errNotEditable = errors.New("the document uses a form of YAML that cannot be edited in place")
 
 var (
 	jsonEscape = regexp.MustCompile(`\\.`)
@@ -36,12 +56,16 @@ var (
 // Rewrite edits one YAML or JSON document so that it holds want. Only the members that differ are
 // written anew: comments, quotes, order and line ends elsewhere stay. A text that Marshal wrote
 // becomes the one that Marshal would write. An alias is spelled out if its anchor no longer suits.
-func Rewrite(text []byte, want map[string]any) ([]byte, error) {
-	have, err := Read(text)
+func Rewrite(text []byte, want map[string]any) ([]byte, error) { return rewrite(text, want, generated) }
+
+func rewrite(original []byte, want map[string]any, style style) ([]byte, error) {
+	have, err := Read(original)
 	if err != nil {
 		return nil, err
 	}
-	r := &rewriter{source: newSource(text), anchors: map[*yaml.Node]any{}}
+	// Edits are whole lines, so the last line gets an end for the time being.
+	text := withFinalNewline(original, newlineOf(original))
+	r := &rewriter{source: newSource(text), style: style, anchors: map[*yaml.Node]any{}}
 	parsed := text
 	if r.isJSON {
 		// The YAML parser lacks some of JSON's escapes, and only its positions are needed.
@@ -54,14 +78,19 @@ func Rewrite(text []byte, want map[string]any) ([]byte, error) {
 	if len(document.Content) == 1 && r.update(document.Content[0], len(text), have, want) && r.err == nil {
 		// YAML has too many forms to trust the edits unread.
 		edited := r.apply()
-		if got, err := Read(edited); err == nil && bytes.Equal(compact(got), compact(want)) {
+		if len(text) > len(original) && !bytes.HasSuffix(edited, []byte(r.newline+r.newline)) {
+			edited = bytes.TrimSuffix(edited, []byte(r.newline))
+		}
+		got, gotErr := Read(edited)
+		wanted, wantErr := Decode(compact(want))
+		if gotErr == nil && wantErr == nil && reflect.DeepEqual(got, wanted) {
 			return edited, nil
 		}
 	}
 	if bareReturn.Match(text) {
 		return nil, errors.New("its lines end in CR alone: save it with LF or CRLF")
 	}
-	return nil, cmp.Or(r.err, errors.New("the document uses a form of YAML that cannot be edited in place"))
+	return nil, cmp.Or(r.err, errNotEditable)
 }
 
 type edit struct {
@@ -71,6 +100,7 @@ type edit struct {
 
 type rewriter struct {
 	source
+	style style
 	edits []edit
 	// anchors holds the value that each anchor met so far will have, unless it is written over.
 	anchors map[*yaml.Node]any
@@ -126,7 +156,7 @@ func (r *rewriter) forget(node *yaml.Node) {
 	}
 }
 
-// member is a pair of a map or an item of a list, and its fate.
+// member is a pair of a map or an item of a list, and what is to become of it.
 type member struct {
 	// key is nil for an item. Both nodes are nil for a member that is to be added.
 	key, value *yaml.Node
@@ -174,6 +204,9 @@ func (r *rewriter) updateMap(node *yaml.Node, limit int, have, want map[string]a
 		if _, isInherited := inherited[name]; !written && !isInherited {
 			added = append(added, member{name: name, want: want[name]})
 		}
+	}
+	if r.style == handWritten {
+		return r.write(node, append(members, added...))
 	}
 	return r.write(node, inKeyOrder(members, added))
 }
@@ -234,7 +267,7 @@ func (r *rewriter) updateList(node *yaml.Node, limit int, have, want []any) bool
 	return r.write(node, result)
 }
 
-// write records the edits that carry out the fates of a collection's members.
+// write records the edits that add, replace and remove a collection's members.
 func (r *rewriter) write(node *yaml.Node, members []member) bool {
 	switch {
 	case !slices.ContainsFunc(members, func(m member) bool { return m.isNew() || m.replace || m.remove }):

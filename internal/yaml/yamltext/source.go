@@ -19,16 +19,21 @@ type source struct {
 }
 
 func newSource(text []byte) source {
-	s := source{text: text, lineStarts: []int{0}, newline: "\n", isJSON: json.Valid(text)}
+	s := source{text: text, lineStarts: []int{0}, newline: newlineOf(text), isJSON: json.Valid(text)}
 	for i, c := range string(text) {
 		if c == '\n' || c == '\u0085' || c == '\u2028' || c == '\u2029' || c == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")) {
 			s.lineStarts = append(s.lineStarts, i+utf8.RuneLen(c))
 		}
 	}
-	if 2*bytes.Count(text, []byte("\r\n")) > bytes.Count(text, []byte("\n")) {
-		s.newline = "\r\n"
-	}
 	return s
+}
+
+// newlineOf returns the line end that most lines of the text have.
+func newlineOf(text []byte) string {
+	if 2*bytes.Count(text, []byte("\r\n")) > bytes.Count(text, []byte("\n")) {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 func (s *source) offset(node *yaml.Node) int {
