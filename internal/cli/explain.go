@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -53,16 +52,15 @@ func newExplainCommand() *cobra.Command {
 			return err
 		}
 		if finding.HasErrors(result.Findings) {
-			// They stop the generator, whatever is accepted.
-			run.config.Accept = nil
-		} else if len(result.Kinds) == 0 && !flags.allowEmpty {
+			// They stop the generator, whatever the configuration says.
+			result.Findings = finding.Ordered(result.Findings)
+			return printExplanation(run, result)
+		}
+		if len(result.Kinds) == 0 && !flags.allowEmpty {
 			return errors.New(`nothing to explain: the packages declare no names ("namesake scan" proposes some; --allow-empty makes this a success)`)
 		}
-		flags.allowEmpty = true
-		if err := printExplanation(run, result); err != nil {
-			return err
-		}
-		return run.finish(report.Report{Checked: result.Checked, Findings: result.Findings}, nil)
+		result.Findings = run.config.Filter(result.Findings, nil)
+		return printExplanation(run, result)
 	}
 	return cmd
 }
@@ -71,20 +69,24 @@ func printExplanation(run *checkRun, result *explain.Result) error {
 	out := run.cmd.OutOrStdout()
 	switch run.format {
 	case report.JSON:
-		// The findings are part of this one object, so finish is left with the exit code.
-		run.cmd.SetOut(io.Discard)
+		// The findings are part of this one object.
 		whole := *result
-		whole.Findings = append([]finding.Finding{}, run.config.Filter(result.Findings, nil)...)
+		whole.Findings = append([]finding.Finding{}, result.Findings...)
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(whole)
+		if err := encoder.Encode(whole); err != nil {
+			return err
+		}
+		return run.outcome(result.Findings)
 	case report.Text:
 		err := result.WriteText(out)
-		if err == nil && len(result.Kinds) > 0 && len(run.config.Filter(result.Findings, nil)) > 0 {
+		if err == nil && len(result.Kinds) > 0 && len(result.Findings) > 0 {
 			_, err = fmt.Fprintln(out)
 		}
-		return err
+		if err != nil {
+			return err
+		}
 	}
-	return nil
+	return run.print(report.Report{Checked: result.Checked, Findings: result.Findings}, nil)
 }

@@ -84,7 +84,8 @@ func (f *patchFlags) run(cmd *cobra.Command, paths []string) error {
 	switch {
 	case finding.HasErrors(result.Findings):
 		// Nothing was patched, and accepting the cause must not make that a success.
-		run.config.Accept = nil
+		rep.Findings = finding.Ordered(rep.Findings)
+		return run.print(rep, err)
 	case err != nil:
 	case f.check:
 		rep.Findings = append(rep.Findings, result.Stale...)

@@ -34,10 +34,10 @@ func commands() []*cobra.Command {
 const (
 	exitClean    = 0
 	exitFindings = 1
-	exitTrouble  = 2
+	exitFailure  = 2
 )
 
-// errFindings ends a command with exitFindings. Any other error is printed, and ends it with exitTrouble.
+// errFindings ends a command with exitFindings. Any other error is printed, and ends it with exitFailure.
 var errFindings = errors.New("there are findings")
 
 // Main runs the command line of this process, and returns its exit code.
@@ -68,7 +68,7 @@ func Main() int {
 				fmt.Fprintln(os.Stderr, "namesake: "+report.Printable(line))
 			}
 		}
-		return exitTrouble
+		return exitFailure
 	}
 }
 

@@ -88,34 +88,46 @@ func (r *checkRun) source(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-// finish prints the findings that the configuration does not accept, and returns the error that RunE should.
-// rep.Rules are the rules that ran. trouble, which may be nil, is what kept the command from its whole job.
-func (r *checkRun) finish(rep report.Report, trouble error) error {
-	r.progress.clear()
-	if trouble == nil && rep.Checked == 0 && len(rep.Findings) == 0 && !r.flags.allowEmpty {
-		trouble = fmt.Errorf("nothing to check: found no %s (--allow-empty makes this a success)", rep.Noun)
+// finish prints the findings that are left after the configuration, and returns the error that RunE should.
+// rep.Rules are the rules that ran. failure, which may be nil, is what kept the command from doing its whole job.
+func (r *checkRun) finish(rep report.Report, failure error) error {
+	if failure == nil && rep.Checked == 0 && len(rep.Findings) == 0 && !r.flags.allowEmpty {
+		failure = fmt.Errorf("nothing to check: found no %s (--allow-empty makes this a success)", rep.Noun)
 	}
 	ran := rep.Rules
-	if trouble != nil {
-		// An entry may well be for what could not be read.
-		ran, rep.Failures = nil, strings.Split(trouble.Error(), "\n")
+	if failure != nil {
+		ran = nil // An accepted finding that matches nothing may well be in what could not be read.
 	}
 	rep.Findings = r.config.Filter(rep.Findings, ran)
-	rep.Rules = slices.Concat(rep.Rules, config.Rules)
-	if trouble != nil && r.format == report.Text && rep.Checked == 0 && len(rep.Findings) == 0 {
-		return trouble
+	return r.print(rep, failure)
+}
+
+// print is the last step of finish, for a command that has itself decided which findings count.
+func (r *checkRun) print(rep report.Report, failure error) error {
+	r.progress.clear()
+	if failure != nil {
+		if r.format == report.Text && rep.Checked == 0 && len(rep.Findings) == 0 {
+			return failure
+		}
+		rep.Failures = strings.Split(failure.Error(), "\n")
 	}
+	rep.Rules = slices.Concat(rep.Rules, config.Rules)
 	out := r.cmd.OutOrStdout()
 	opts := report.Options{
 		Format: r.format, Color: report.WantsColor(out), Source: r.source, Root: repositoryRoot(), OffDisk: r.offDisk, ToolVersion: version.Namesake(),
 	}
-	if err := errors.Join(trouble, report.Write(out, rep, opts)); err != nil {
+	if err := errors.Join(failure, report.Write(out, rep, opts)); err != nil {
 		return err
 	}
+	return r.outcome(rep.Findings)
+}
+
+// outcome returns errFindings if the findings fail the run, and otherwise nil.
+func (r *checkRun) outcome(findings []finding.Finding) error {
 	fails := func(f finding.Finding) bool {
 		return f.Severity == finding.Error || r.flags.strict && f.Severity == finding.Warning
 	}
-	if slices.ContainsFunc(rep.Findings, fails) {
+	if slices.ContainsFunc(findings, fails) {
 		return errFindings
 	}
 	return nil

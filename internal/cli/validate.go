@@ -40,9 +40,9 @@ func newValidateCommand() *cobra.Command {
 		opts := validate.Options{Progress: run.progress.of("Checking file")}
 		files, findErr := run.find(*crds...)
 		opts.CRDs, err = validate.ReadCatalog(files, run.progress.of("Reading CRD file"))
-		trouble := errors.Join(findErr, err)
-		if opts.CRDs.Len() == 0 && (trouble != nil || !flags.allowEmpty) {
-			return run.finish(rep, errors.Join(trouble, fmt.Errorf("--crds: found no CRD in %s", strings.Join(*crds, ", "))))
+		failure := errors.Join(findErr, err)
+		if opts.CRDs.Len() == 0 && (failure != nil || !flags.allowEmpty) {
+			return run.finish(rep, errors.Join(failure, fmt.Errorf("--crds: found no CRD in %s", strings.Join(*crds, ", "))))
 		}
 		if len(*old) > 0 {
 			files, findErr = run.find(*old...)
@@ -50,11 +50,11 @@ func newValidateCommand() *cobra.Command {
 			if findErr == nil && err == nil && opts.Stored.Len() == 0 && !flags.allowEmpty {
 				err = fmt.Errorf("--old: found no custom resource in %s (--allow-empty allows this)", strings.Join(*old, ", "))
 			}
-			trouble = errors.Join(trouble, findErr, err)
+			failure = errors.Join(failure, findErr, err)
 		}
 		files, findErr = run.find(paths...)
 		rep.Findings, rep.Checked, err = validate.Files(files, opts)
-		return run.finish(rep, errors.Join(trouble, findErr, err))
+		return run.finish(rep, errors.Join(failure, findErr, err))
 	}
 	return cmd
 }

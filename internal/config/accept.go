@@ -53,9 +53,7 @@ func (c *Config) AcceptPosition(i int) finding.Position {
 // Filter returns the findings that are not accepted, sorted and with fingerprints. It adds a note for each
 // entry that is for one of the rules that ran and matches nothing. With ran nil, it adds no notes.
 func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []finding.Finding {
-	findings = slices.Clone(findings)
-	finding.Sort(findings)
-	finding.FillFingerprints(findings)
+	findings = finding.Ordered(findings)
 	used := make(map[Accepted]bool, len(c.Accept))
 	for _, a := range c.Accept {
 		used[a.key()] = false

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 )
 
 // Fingerprint digests the parts that identify a cause. Users store the result in their configuration,
@@ -14,6 +15,14 @@ func Fingerprint(parts ...string) string {
 		digest.Write(fmt.Appendf(nil, "%d:%s", len(part), part))
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:8])
+}
+
+// Ordered returns a copy of the findings that is ready to print: sorted, and each with a fingerprint.
+func Ordered(findings []Finding) []Finding {
+	findings = slices.Clone(findings)
+	Sort(findings)
+	FillFingerprints(findings)
+	return findings
 }
 
 // FillFingerprints gives each finding that has no fingerprint one made of its rule, CRD, version and path.

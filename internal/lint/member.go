@@ -95,7 +95,7 @@ func ReadCluster(files []*manifest.File, progress manifest.Progress) (*Cluster, 
 			return entry{}, false, err
 		}
 		origin := doc.Origin
-		return entry{manifest.Copy{Origin: origin, Name: doc.Name, Digest: doc.Digest()}, newMember(crd.Def, origin.Position), doc.Shelve()}, true, nil
+		return entry{manifest.Copy{Origin: origin, Name: doc.Name, Digest: doc.Digest()}, newMember(crd.Def, origin.Position), doc.Reloader()}, true, nil
 	})
 	entries, copyErr := manifest.Distinct(entries, func(e entry) manifest.Copy { return e.copy })
 	cluster := &Cluster{shelf: map[string]func() (*manifest.Document, error){}}

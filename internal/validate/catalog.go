@@ -48,7 +48,7 @@ func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, 
 		if err != nil {
 			return entry{}, false, err
 		}
-		return entry{kind: newKind(crd, doc.Shelve())}, true, nil
+		return entry{kind: newKind(crd, doc.Reloader())}, true, nil
 	})
 	var kinds []*kind
 	var policyDocs []*manifest.Document

@@ -24,7 +24,7 @@ type storedObject struct {
 func ReadStore(files []*manifest.File, crds *Catalog, progress manifest.Progress) (*Store, error) {
 	objects, err := manifest.Map(files, progress, func(doc *manifest.Document) (storedObject, bool, error) {
 		o := object{doc: doc, kind: crds.kindOf(doc)}
-		stored := storedObject{o.identity(), manifest.Copy{Origin: doc.Origin, Name: o.title(), Digest: doc.Digest()}, doc.Shelve()}
+		stored := storedObject{o.identity(), manifest.Copy{Origin: doc.Origin, Name: o.title(), Digest: doc.Digest()}, doc.Reloader()}
 		return stored, crds.isCustom(doc) && doc.Name != "", nil
 	})
 	errs := []error{err}

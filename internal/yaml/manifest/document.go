@@ -89,9 +89,9 @@ func (d Document) flatten(docs []*Document) []*Document {
 	return docs
 }
 
-// Shelve returns a function that gives the document again, and that holds its content only if it is an item
+// Reloader returns a function that gives the document again, and that holds its content only if it is an item
 // of a List. An index of many documents then takes no more memory than their largest file.
-func (d *Document) Shelve() func() (*Document, error) {
+func (d *Document) Reloader() func() (*Document, error) {
 	if d.prefix != "" {
 		return func() (*Document, error) { return d, nil }
 	}

@@ -62,12 +62,12 @@ func TestPositionInLongDocument(t *testing.T) {
 	}
 }
 
-func TestShelve(t *testing.T) {
+func TestReloader(t *testing.T) {
 	docs, err := FromBytes("f", []byte("a: 1\n---\n"+widgetCRD)).Documents()
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, err := docs[1].Shelve()()
+	again, err := docs[1].Reloader()()
 	if err != nil || again.Digest() != docs[1].Digest() || again.Position(".kind").Line != 4 {
 		t.Errorf("got %+v, %v", again, err)
 	}
