@@ -38,7 +38,10 @@ func Write(path string, data []byte) error {
 func WriteAll(files []File) error {
 	writing.RLock()
 	defer writing.RUnlock()
+	return writeAll(files)
+}
 
+func writeAll(files []File) error {
 	b := batch{touched: map[string]bool{}}
 	defer b.discard()
 	for _, f := range files {

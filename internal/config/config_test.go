@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -189,11 +190,50 @@ func TestAppendKeepsTheRest(t *testing.T) {
 			}
 		}
 		for _, wantAdded := range []int{1, 0} {
-			added, err := c.Append([]Accepted{newEntry, newEntry})
+			added, _, err := c.EditAccepted([]Accepted{newEntry, newEntry}, nil)
 			if got, _ := os.ReadFile(c.Path); err != nil || added != wantAdded || string(got) != want {
 				t.Errorf("%q: added %d, %v, and got\n%s", before, added, err, got)
 			}
 		}
+	}
+}
+
+func TestRemovalKeepsComments(t *testing.T) {
+	const head = "version: 1\naccept:\n  # ours\n"
+	c := &Config{Path: filepath.Join(t.TempDir(), FileName)}
+	if err := os.WriteFile(c.Path, []byte(head+"  - {rule: a, crd: x, reason: one}\n  - rule: b\n    crd: x\n    reason: two\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range []struct{ rule, want string }{
+		{"b", head + "  - {rule: a, crd: x, reason: one}\n"},
+		{"a", "version: 1\naccept: []\n  # ours\n"},
+	} {
+		_, removed, err := c.EditAccepted(nil, []Accepted{{Rule: step.rule, CRD: "x"}})
+		if got, _ := os.ReadFile(c.Path); err != nil || removed != 1 || string(got) != step.want {
+			t.Errorf("removed %d, %v, and got\n%s", removed, err, got)
+		}
+	}
+}
+
+func TestEditsAtTheSameTimeLoseNothing(t *testing.T) {
+	const runs = 8
+	dir := t.TempDir()
+	var group sync.WaitGroup
+	for i := range runs {
+		group.Go(func() {
+			c := &Config{Path: filepath.Join(dir, FileName)}
+			if _, _, err := c.EditAccepted([]Accepted{{Rule: "r", CRD: fmt.Sprint("crd", i), Reason: "why"}}, nil); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	c, err := Find(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if files, _ := os.ReadDir(dir); len(c.Accept) != runs || len(files) != 1 {
+		t.Errorf("%d of %d entries, and the files %v", len(c.Accept), runs, files)
 	}
 }
 
@@ -212,7 +252,7 @@ func FuzzParse(f *testing.F) {
 		}
 		c.Filter(nil, []finding.Rule{{ID: "a"}})
 		defaults, exclude := c.Defaults, c.Exclude
-		_, next, err := c.withEntries([]byte(text), []Accepted{newEntry})
+		_, next, err := c.edited([]byte(text), []Accepted{newEntry}, nil)
 		if err == nil && (next.Defaults != defaults || !slices.Equal(next.Exclude, exclude) || !slices.Contains(next.Accept, newEntry)) {
 			t.Errorf("got %+v", next)
 		}

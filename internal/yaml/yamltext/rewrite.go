@@ -42,7 +42,7 @@ type style int
 const (
 	// generated is controller-gen's style: sorted keys, folded lines, and lists that are not indented.
 	generated style = iota
-	// handWritten puts new keys last, folds no line, and indents lists.
+	// handWritten puts new keys last, folds no line, indents lists, and never turns one item of a list into another.
 	handWritten
 )
 
@@ -252,7 +252,7 @@ func (r *rewriter) updateList(node *yaml.Node, limit int, have, want []any) bool
 	for i, m := range members {
 		// An item goes, rather than turn into another, if that keeps the comments with their items.
 		isNext := func(item any) bool { return reflect.DeepEqual(item, want[next]) }
-		if next == len(want) || !isNext(have[i]) && slices.ContainsFunc(have[i+1:], isNext) {
+		if next == len(want) || !isNext(have[i]) && (r.style == handWritten || slices.ContainsFunc(have[i+1:], isNext)) {
 			m.remove = true
 		} else {
 			m.want = want[next]

@@ -9,16 +9,23 @@ import (
 // emptyDocuments matches the documents at the start of a text that hold only comments.
 var emptyDocuments = regexp.MustCompile(`^((\s*#.*\n)*\s*---\s*(#.*)?\n)*`)
 
-// AppendItems adds items to the list under a top-level key of a file that people edit. It adds the key at the end if
-// need be. The items are structs with equal "yaml" and "json" tags, and are written in the order of their fields.
-func AppendItems[T any](text []byte, key string, items []T) ([]byte, error) {
+// EditList changes the list under a top-level key of a file that people edit: it removes the items at some indexes, and
+// appends others. It adds the key at the end if need be. The new items are structs with equal "yaml" and "json" tags,
+// and are written in the order of their fields.
+func EditList[T any](text []byte, key string, add []T, remove []int) ([]byte, error) {
 	start := len(emptyDocuments.Find(text))
 	want, err := Read(text[start:])
 	if err != nil {
 		return nil, err
 	}
-	list, _ := want[key].([]any)
-	for _, item := range items {
+	old, _ := want[key].([]any)
+	list := []any{}
+	for i, item := range old {
+		if !slices.Contains(remove, i) {
+			list = append(list, item)
+		}
+	}
+	for _, item := range add {
 		list = append(list, item)
 	}
 	if want == nil {
