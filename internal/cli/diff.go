@@ -115,7 +115,7 @@ func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
 
 func acceptErrors(run *checkRun, findings []finding.Finding, reason string) error {
 	var entries []config.Accepted
-	for _, f := range findings {
+	for _, f := range run.config.ApplyRules(findings) {
 		if f.Severity == finding.Error || f.Severity == finding.Warning && run.flags.strict {
 			entries = append(entries, config.Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint, Reason: reason})
 		}

@@ -50,7 +50,8 @@ func (c *Config) AcceptPosition(i int) finding.Position {
 	return c.source.Position(fmt.Sprintf(".accept[%d]", i))
 }
 
-// Filter returns the findings that are not accepted, sorted and with fingerprints. It adds a note for each
+// Filter returns the findings that are neither accepted nor ignored, sorted and with fingerprints and their final severity.
+// It adds a note for each
 // entry that is for one of the rules that ran and matches nothing. With ran nil, it adds no notes.
 func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []finding.Finding {
 	findings = finding.Ordered(findings)
@@ -79,7 +80,7 @@ func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []findin
 		}
 	}
 	finding.Sort(findings)
-	return findings
+	return c.ApplyRules(findings)
 }
 
 func (a Accepted) key() Accepted {

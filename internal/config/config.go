@@ -1,6 +1,6 @@
 // Package config reads .namesake.yaml, and adds accepted findings to it.
 //
-// It knows the file's format and how its entries match findings. It does not know which rules exist or what
+// It knows the file's format and how its entries match findings. It does not know what a rule checks, or what
 // a command does with a default.
 package config
 
@@ -27,11 +27,12 @@ type Config struct {
 	// Path is where the file is, or where a new one would go.
 	Path string `yaml:"-"`
 
-	Version  int        `yaml:"version"`
-	Defaults Defaults   `yaml:"defaults"`
-	Exclude  []string   `yaml:"exclude"`
-	Accept   []Accepted `yaml:"accept"`
-	Scan     Scan       `yaml:"scan"`
+	Version  int           `yaml:"version"`
+	Defaults Defaults      `yaml:"defaults"`
+	Exclude  []string      `yaml:"exclude"`
+	Rules    []RuleSetting `yaml:"rules"`
+	Accept   []Accepted    `yaml:"accept"`
+	Scan     Scan          `yaml:"scan"`
 
 	globs  []manifest.Glob
 	source strict.Source
@@ -96,7 +97,7 @@ func Parse(path string, text []byte) (*Config, error) {
 		return nil, err
 	}
 	c.source = source
-	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkAccept(), c.checkScan()); err != nil {
+	if err := errors.Join(c.checkDefaults(), c.checkExclude(), c.checkRules(), c.checkAccept(), c.checkScan()); err != nil {
 		return nil, err
 	}
 	return c, nil

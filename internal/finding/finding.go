@@ -74,6 +74,9 @@ type Place struct {
 	Path    string `json:"path,omitempty"`
 }
 
+// RepeatsCause reports whether the finding's cause occurs at this place too. Such a place names a version, or has no message.
+func (p Place) RepeatsCause() bool { return p.Version != "" || p.Message == "" }
+
 // Finding is one thing that a check has to say. Its JSON field names are a contract with scripts.
 type Finding struct {
 	Rule     string   `json:"rule"`

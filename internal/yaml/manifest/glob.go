@@ -47,11 +47,15 @@ func (g Glob) matches(name, below string) bool {
 }
 
 func (g Glob) matchPath(name string) bool {
-	names := strings.Split(filepath.ToSlash(name), "/")
+	return MatchSteps(g.segments, strings.Split(filepath.ToSlash(name), "/"))
+}
+
+// MatchSteps reports whether the names match the segments of a glob one by one, where "**" matches any number of names.
+func MatchSteps(segments, names []string) bool {
 	// reached[i] says that the segments so far match the first i names.
 	reached := make([]bool, len(names)+1)
 	reached[0] = true
-	for _, segment := range g.segments {
+	for _, segment := range segments {
 		next := make([]bool, len(reached))
 		for i := range next {
 			if segment == "**" {

@@ -42,6 +42,11 @@ func (s Source) position(path string, preferKey bool) finding.Position {
 	return finding.Position{File: s.File, Line: node.Line, Column: node.Column}
 }
 
+// Has reports whether the file has the key at the end of a path, if only with an empty value.
+func (s Source) Has(path string) bool {
+	return s.Root != nil && manifest.Locate(s.Root, path, true).Value == path[strings.LastIndexByte(path, '.')+1:]
+}
+
 // Errorf returns an error that begins with the position of the value at path.
 func (s Source) Errorf(path, format string, args ...any) error {
 	return &manifest.Error{Position: s.Position(path), Err: fmt.Errorf(format, args...)}
