@@ -142,17 +142,24 @@ func (m *method) Or(o template.Or) string {
 }
 
 func (m *method) Ordinal(o template.Ordinal) string {
-	boundName, bound, doc := "its bound", strconv.Itoa(o.Count), fmt.Sprintf("is from 0 to %d", o.Count-1)
+	check, within := "ordinal", "is at least 0 and less than %q"
+	if o.From == 1 {
+		check, within = "ordinalFromOne", "is at least 1 and at most %q"
+	}
+	boundName, bound, doc := "its bound", strconv.Itoa(o.Count), fmt.Sprintf("is from %d to %d", o.From, o.From+o.Count-1)
 	if o.Path != nil {
 		s := m.scalar(o.Path)
 		if m.problem == nil && !s.integer {
 			m.problem = problemf("The bound of an ordinal is a count, such as spec.replicas.", "%s is not an integer", o.Path.Dotless())
 		}
 		m.guard(s, o.Path)
-		boundName, bound, doc = o.Path.Dotless(), "int64("+s.value()+")", fmt.Sprintf("is at least 0 and less than %q", o.Path.Dotless())
+		boundName, bound, doc = o.Bound(), "int64("+s.value()+")", fmt.Sprintf(within, o.Bound())
+		if o.Offset != 0 {
+			bound += fmt.Sprintf("%+d", o.Offset)
+		}
 	}
 	ordinal := m.argument("", "ordinal", "int", doc)
-	return m.watch("ordinal", ordinal, ordinal, strconv.Quote(boundName), bound)
+	return m.watch(check, ordinal, ordinal, strconv.Quote(boundName), bound)
 }
 
 func (m *method) filter(f template.Filter, text string) string {

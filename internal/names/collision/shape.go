@@ -99,7 +99,14 @@ func (r renderer) OneOf(p template.OneOf) string {
 }
 
 func (r renderer) Ordinal(p template.Ordinal) string {
-	return r.textOf(leaf{key: r.numbered("ordinal"), slot: oneOf(numbers(0, float64(cmp.Or(p.Count, math.MaxInt32)-1))...)})
+	count := float64(cmp.Or(p.Count, math.MaxInt32))
+	if p.Path != nil {
+		if maximum := r.child.parent.at(p.Path).Maximum; maximum != nil {
+			count = *maximum + float64(p.Offset)
+		}
+	}
+	first := float64(p.From)
+	return r.textOf(leaf{key: r.numbered("ordinal"), slot: oneOf(numbers(first, first+count-1)...)})
 }
 
 func (r renderer) Generated(p template.Generated) string {

@@ -131,10 +131,7 @@ func (p *parser) value() Part {
 	at := p.offset
 	switch keyword := p.until(wordEnd); keyword {
 	case "ordinal":
-		if p.skipSpace(); p.peek(".") {
-			return Ordinal{Path: p.path()}
-		}
-		return Ordinal{Count: p.number("ordinal", 1<<31-1)}
+		return p.ordinal()
 	case "oneof":
 		var words []string
 		for p.hasWord() {
@@ -169,8 +166,33 @@ func (p *parser) value() Part {
 	return nil
 }
 
+func (p *parser) ordinal() Part {
+	var o Ordinal
+	p.skipSpace()
+	if p.peek(".") {
+		o.Path = p.path(nameEnd + "+")
+		p.skipSpace()
+		if p.take("+") {
+			o.Offset = p.number(`"+"`, MaxLength)
+		} else if p.take("-") {
+			o.Offset = -p.number(`"-"`, MaxLength)
+		}
+	} else {
+		o.Count = p.number("ordinal", 1<<31-1)
+	}
+	p.skipSpace()
+	at := p.offset
+	if p.take("from=") {
+		o.From = slices.Index([]string{"0", "1"}, p.until(wordEnd))
+		if o.From < 0 {
+			p.fail(at, "from= needs 0 or 1", "{ordinal .spec.replicas from=1} counts from 1 to spec.replicas.")
+		}
+	}
+	return o
+}
+
 func (p *parser) fieldOrFallback() Part {
-	field := Field{Path: p.path()}
+	field := Field{Path: p.path(nameEnd)}
 	field.Like, field.Max = p.options()
 	at := p.offset
 	if p.text[at:at+p.wordLength()] != "or" {
@@ -193,7 +215,8 @@ func (p *parser) fieldOrFallback() Part {
 	return Or{Field: field, Fallback: fallback}
 }
 
-func (p *parser) path() schema.Path {
+// path reads a path in which a name without quotes ends at one of the characters in end.
+func (p *parser) path(end string) schema.Path {
 	var path schema.Path
 	for {
 		at := p.offset
@@ -212,7 +235,7 @@ func (p *parser) path() schema.Path {
 		case p.peek("["):
 			p.fail(at, "only [*] and [key] can follow a list or map", "[*] is every item or value, and [key] is every key of a map.")
 		case p.take("."):
-			if step.Name = p.until(nameEnd); step.Name == "" {
+			if step.Name = p.until(end); step.Name == "" {
 				p.fail(at, "a field name must follow the dot", "")
 			}
 		default:

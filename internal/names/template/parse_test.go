@@ -16,6 +16,7 @@ var canonical = []string{
 	"{.spec.serviceName or {.metadata.name}-svc}",
 	"{.spec.a or {.spec.b or main} | lower}",
 	"{ordinal .spec.replicas}-{ordinal 100}",
+	`{ordinal .spec.spares+1}-{ordinal .spec.n - 2 from=1}-{ordinal 3 from=1}-{ordinal .spec["a+1"]}`,
 	"{oneof read write}{random 5}{hash 10}{digits 14}",
 	"{param node like=Subdomain max=20}-{.status.hash max=56}",
 	`{.spec.a | lower | replace _ - | replace " " "" | cut 20 | trim -.}`,
@@ -47,6 +48,19 @@ func TestTree(t *testing.T) {
 	}
 }
 
+func TestOrdinalOffsets(t *testing.T) {
+	for text, want := range map[string]Ordinal{
+		"{ordinal .a+1}":          {Path: schema.Properties("a"), Offset: 1},
+		"{ordinal .a + 2 from=0}": {Path: schema.Properties("a"), Offset: 2},
+		"{ordinal .a -1 from=1}":  {Path: schema.Properties("a"), Offset: -1, From: 1},
+		"{ordinal .a-1}":          {Path: schema.Properties("a-1")},
+	} {
+		if got := MustParse(text)[0]; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "is empty",
@@ -55,6 +69,9 @@ func TestErrors(t *testing.T) {
 		"{{.metadata.name}}":          "single braces",
 		"{metadata.name}":             "starts with a dot",
 		"{ordnal 3}":                  `Did you mean "ordinal"?`,
+		"{ordinal 3 from=2}":          "from= needs 0 or 1",
+		"{ordinal .spec.a+.spec.b}":   `"+" needs a number`,
+		"{ordinal 3+1}":               "ordinal needs a number",
 		"{.spec.a | lowr}":            `Did you mean "lower"?`,
 		"{.spec.a | cut 0}":           "needs a number",
 		"{.spec.a | replace _}":       "the old text and the new",

@@ -13,7 +13,7 @@ func Unconstrainable(p schema.Path) bool {
 
 // formatPath returns the path as templates write it: .spec.pools[*].name, or .spec["a.b"] for a name that needs quotes.
 func formatPath(p schema.Path) string {
-	text := p.Format(func(name string) bool { return name != "" && !strings.ContainsAny(name, nameEnd) })
+	text := p.Format(func(name string) bool { return name != "" && !strings.ContainsAny(name, nameEnd+"+") })
 	if strings.HasPrefix(text, `["`) {
 		return "." + text
 	}

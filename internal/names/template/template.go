@@ -40,10 +40,12 @@ type Or struct {
 	Fallback Template
 }
 
-// Ordinal is a number from 0 to a bound minus one. The bound is the field at Path or, without one, Count.
+// Ordinal is each of a run of numbers, as a loop counts them. Their count is the field at Path plus Offset or, without a path, Count.
 type Ordinal struct {
-	Path  schema.Path
-	Count int
+	Path          schema.Path
+	Offset, Count int
+	// From is the first number: 0 or 1.
+	From int
 }
 
 // OneOf is any of its words.
@@ -144,10 +146,27 @@ func (o Or) expression(spell func(schema.Path) string) string {
 }
 
 func (o Ordinal) expression(spell func(schema.Path) string) string {
-	if o.Path != nil {
-		return "ordinal " + spell(o.Path)
+	text := "ordinal " + o.bound(spell)
+	if o.From != 0 {
+		text += " from=" + strconv.Itoa(o.From)
 	}
-	return "ordinal " + strconv.Itoa(o.Count)
+	return text
+}
+
+// Bound returns the count as people write it: "spec.spares+1", or "100".
+func (o Ordinal) Bound() string { return o.bound(schema.Path.Dotless) }
+
+func (o Ordinal) bound(spell func(schema.Path) string) string {
+	switch {
+	case o.Path == nil:
+		return strconv.Itoa(o.Count)
+	case o.Offset > 0:
+		return spell(o.Path) + "+" + strconv.Itoa(o.Offset)
+	case o.Offset < 0:
+		// Without the space, the minus would be part of the field's name.
+		return spell(o.Path) + " - " + strconv.Itoa(-o.Offset)
+	}
+	return spell(o.Path)
 }
 
 func (o OneOf) expression(func(schema.Path) string) string {

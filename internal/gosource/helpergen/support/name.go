@@ -61,6 +61,14 @@ func (n *namesakeName) ordinal(what string, value int, boundName string, bound i
 	return strconv.Itoa(value)
 }
 
+// ordinalFromOne is a number from 1 to bound.
+func (n *namesakeName) ordinalFromOne(what string, value int, boundName string, bound int64) string {
+	if value < 1 || int64(value) > bound {
+		_ = n.fail("%s is %d: it must be at least 1 and at most %s (%d)", what, value, boundName, bound)
+	}
+	return strconv.Itoa(value)
+}
+
 // oneOf is one of the words.
 func (n *namesakeName) oneOf(what, value string, words ...string) string {
 	if !slices.Contains(words, value) {
