@@ -123,7 +123,7 @@ func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
 		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
 	options.Enforce = cfg.Defaults.Enforce
-	return constrain.Solve(constrain.Inputs(set.CRDs, set.Kinds), options), nil
+	return constrain.Solve(set.Inputs(), options), nil
 }
 
 func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.Result) error {

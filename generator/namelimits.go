@@ -25,7 +25,7 @@ func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpergen.Kind
 
 	limits := map[helpergen.KindAt]helpergen.NameLimits{}
 	for _, minor := range minors {
-		solved := solve.Solve(constrain.Inputs(set.CRDs, set.Kinds), solve.Options{KubeMinor: minor, NameSchema: true})
+		solved := solve.Solve(set.Inputs(), solve.Options{KubeMinor: minor, NameSchema: true})
 		if finding.HasErrors(solved.Findings) {
 			return nil, slices.DeleteFunc(solved.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error }), nil
 		}

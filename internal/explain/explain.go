@@ -13,7 +13,6 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/goload"
-	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/report"
 )
@@ -45,7 +44,7 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := solve.Solve(constrain.Inputs(set.CRDs, set.Kinds), options)
+	solved := solve.Solve(set.Inputs(), options)
 	result.Findings = slices.Concat(result.Findings, solved.Findings)
 	for i, out := range solved.Outputs {
 		def := set.CRDs[i]

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/namesfile"
@@ -27,7 +28,7 @@ type Source interface {
 }
 
 // FromGo is the markers of Go types.
-func FromGo(kinds []gomarkers.Kind) Source { return goSource(constrain.FromGo(kinds)) }
+func FromGo(kinds []gomarkers.Kind) Source { return goSource(gocrd.Declarations(kinds)) }
 
 type goSource map[schema.GroupKind]map[string]solve.Version
 

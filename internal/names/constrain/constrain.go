@@ -11,7 +11,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/ledger"
 	"github.com/namesake/namesake/internal/names/solve"
@@ -36,32 +35,6 @@ func Options(kubeVersion string, nameSchema bool) (solve.Options, error) {
 // KindOf returns the key by which a CRD finds its declarations.
 func KindOf(def *apiextensionsv1.CustomResourceDefinition) schema.GroupKind {
 	return schema.GroupKind{Group: def.Spec.Group, Kind: def.Spec.Names.Kind}
-}
-
-// FromGo arranges Go types' declarations by kind and version.
-func FromGo(kinds []gomarkers.Kind) map[schema.GroupKind]map[string]solve.Version {
-	declared := map[schema.GroupKind]map[string]solve.Version{}
-	for _, k := range kinds {
-		if k.Omitted {
-			continue
-		}
-		key := schema.GroupKind{Group: k.Group, Kind: k.Name}
-		if declared[key] == nil {
-			declared[key] = map[string]solve.Version{}
-		}
-		declared[key][k.Version] = solve.Version{Declarations: k.Declarations, Skip: k.Skip, Position: k.Position}
-	}
-	return declared
-}
-
-// Inputs pairs CRDs with the declarations of their Go types.
-func Inputs(defs []*apiextensionsv1.CustomResourceDefinition, kinds []gomarkers.Kind) []solve.Input {
-	declared := FromGo(kinds)
-	inputs := make([]solve.Input, len(defs))
-	for i, def := range defs {
-		inputs[i] = solve.Input{CRD: def, Versions: declared[KindOf(def)]}
-	}
-	return inputs
 }
 
 // Document returns a CRD as decoded JSON.
