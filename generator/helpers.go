@@ -97,6 +97,19 @@ func wantedHelpers(declared *gomarkers.Result) map[*loader.Package]*helpergen.Pa
 			of(kind.Package).Kinds = append(of(kind.Package).Kinds, helpergen.Kind{Type: typ, Declarations: kind.Declarations})
 		}
 	}
+	for _, helper := range declared.Helpers {
+		pkg := of(helper.Package)
+		if !helper.IsMethod {
+			pkg.Functions = append(pkg.Functions, helper)
+			continue
+		}
+		if !slices.ContainsFunc(pkg.Kinds, func(k helpergen.Kind) bool { return k.Type == helper.Source }) {
+			pkg.Kinds = append(pkg.Kinds, helpergen.Kind{Type: helper.Source})
+		}
+		// A type's markers follow each other, so its entry is the last.
+		last := &pkg.Kinds[len(pkg.Kinds)-1]
+		last.Declarations = append(last.Declarations, helper.Declaration)
+	}
 	return wanted
 }
 

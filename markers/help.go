@@ -70,6 +70,25 @@ func (SkipVersion) Help() *ctmarkers.DefinitionHelp {
 }
 
 // Help describes the marker for -w.
+func (Helper) Help() *ctmarkers.DefinitionHelp {
+	return help("asks for a Go function for a name that is made from a kind that is not yours.",
+		"The object generator writes the function. Nothing is constrained, so the function returns an error for an invalid name, "+
+			"or repairs it with fit=hash:\n\n"+
+			"\t// +namesake:helper:template=\"{.metadata.name}-lb\",as=Service,fit=hash,func=LoadBalancerName",
+		fieldHelp{
+			"Template": {Summary: "says how the name is built, as in +namesake:name."},
+			"As":       {Summary: "lists what the name is used as, separated by semicolons."},
+			"Func":     {Summary: "is the name of the function."},
+			"For": {
+				Summary: "is the Go type that the template reads, such as corev1.Service.",
+				Details: "This package must import it. Without for, the function takes any metav1.Object, and the template reads only metadata.",
+			},
+			"Max": {Summary: "is a further limit on the length."},
+			"Fit": {Summary: "is hash or external, for a name that is shortened instead of being an error."},
+		})
+}
+
+// Help describes the marker for -w.
 func (Finalizer) Help() *ctmarkers.DefinitionHelp {
 	return keyHelp("finalizer", "Name, Has, Add, Remove and Migrate")
 }

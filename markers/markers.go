@@ -28,6 +28,17 @@ type KeysAs []string
 // SkipVersion is +namesake:skipVersion, on the type of a kind: this version declares no names on purpose.
 type SkipVersion struct{}
 
+// Helper is +namesake:helper, on a package: a Go function for a name that is made from a kind of
+// another project, or from a built-in one. Nothing is constrained.
+type Helper struct {
+	Template string
+	As       []string
+	Func     string
+	For      string `marker:",optional"`
+	Max      *int   `marker:",optional"`
+	Fit      string `marker:",optional"`
+}
+
 // Finalizer is +namesake:finalizer, on a package: a finalizer, and the names that it had before.
 type Finalizer struct {
 	Name       string
@@ -58,6 +69,7 @@ func Register(into *ctmarkers.Registry) error {
 		{"namesake:as", valueTargets, As{}},
 		{"namesake:keysAs", valueTargets, KeysAs{}},
 		{"namesake:skipVersion", onType, SkipVersion{}},
+		{"namesake:helper", onPackage, Helper{}},
 		{"namesake:finalizer", onPackage, Finalizer{}},
 		{"namesake:annotation", onPackage, Annotation{}},
 		{"namesake:label", onPackage, Label{}},

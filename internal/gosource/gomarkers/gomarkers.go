@@ -38,8 +38,9 @@ var InvalidMarker = finding.Rule{
 type Result struct {
 	// Kinds has every version of every kind, with declarations or without, sorted by group, name and version.
 	Kinds []Kind
-	// Keys is in the order of the source.
+	// Keys and Helpers are in the order of the source.
 	Keys     []Key
+	Helpers  []Helper
 	Findings []finding.Finding
 }
 
@@ -144,7 +145,7 @@ func Collect(checker *loader.TypeChecker, roots []*loader.Package) *Result {
 	for _, root := range roots {
 		if HasMarkers(root) {
 			checker.Check(root)
-			c.root(root, isKind)
+			c.root(checker, root, isKind)
 		}
 	}
 	slices.SortStableFunc(c.Kinds, func(a, b Kind) int {
@@ -207,8 +208,8 @@ func (c *collector) kind(k *Kind) {
 	}
 }
 
-// root takes a package's keys, and finds fault even with markers that no kind leads to.
-func (c *collector) root(pkg *loader.Package, isKind map[ast.Node]bool) {
+// root takes a package's keys and helpers, and finds fault even with markers that no kind leads to.
+func (c *collector) root(checker *loader.TypeChecker, pkg *loader.Package, isKind map[ast.Node]bool) {
 	key := func(kind KeyKind, v markers.Finalizer, m *mark) {
 		c.Keys = append(c.Keys, Key{kind, v.Name, v.Legacy, v.Var, v.KeepLegacy, pkg, m.Position})
 	}
@@ -222,13 +223,16 @@ func (c *collector) root(pkg *loader.Package, isKind map[ast.Node]bool) {
 			key(Annotation, markers.Finalizer(v), m)
 		case markers.Label:
 			key(Label, markers.Finalizer(v), m)
+		case markers.Helper:
+			c.packageHelper(checker, pkg, m, v)
 		case markers.As, markers.KeysAs:
 			c.inType(pkg, m.spec)
 		default:
-			if !isKind[m.spec] {
+			if !isKind[m.spec] && !c.methodHelper(pkg, m) {
 				c.reject(m, InvalidMarker.At(m.Position, fmt.Sprintf("+%s is on %s, which is not a kind", m.name, m.spec.Name),
 					"Move it to the type that embeds metav1.TypeMeta and metav1.ObjectMeta: templates start from there.\n"+
-						"That type's package must not have +kubebuilder:skip."))
+						"That type's package must not have +kubebuilder:skip.\n"+
+						"For Go code alone, with no constraint, give func= and enforce=none, or write +namesake:helper on the package."))
 			}
 		}
 	}

@@ -187,6 +187,8 @@ func example(def *ctmarkers.Definition) string {
 		return "Write it like this: +" + def.Name + "=Subdomain;LabelValue"
 	case def.Name == "namesake:name":
 		return `Write it like this: +namesake:name:template="{.metadata.name}-db",as=StatefulSet;LabelValue`
+	case def.Name == "namesake:helper":
+		return `Write it like this: +namesake:helper:template="{.metadata.name}-lb",as=Service,func=LoadBalancerName`
 	}
 	return "Write it like this: +" + def.Name + `:name="example.com/new",legacy="old";"older",var=Example`
 }

@@ -33,6 +33,10 @@ func (m *method) resolve(path schema.Path) (access, *problem) {
 			innermost = i
 		}
 	}
+	m.readsReceiver = m.readsReceiver || innermost < 0
+	if m.kind == nil {
+		return m.metadataGetter(path)
+	}
 	a := access{expr: m.receiver, typ: m.kind.Type()}
 	for i, step := range path {
 		if pointer, ok := a.typ.Underlying().(*types.Pointer); ok {

@@ -1,5 +1,5 @@
-// Package helpergen writes zz_generated.names.go: a method for each declaration with func=, and a variable
-// for each finalizer, annotation and label.
+// Package helpergen writes zz_generated.names.go: a method or function for each declaration with func=, and a
+// variable for each finalizer, annotation and label.
 //
 // It knows declarations, the target table and Go's types. It knows neither comments nor schemas, and
 // does no I/O. The code that the methods share is package support, of which a file gets what it uses.
@@ -34,17 +34,24 @@ type Package struct {
 	Types *types.Package
 	Kinds []Kind
 	Keys  []gomarkers.Key
+	// Functions are the +namesake:helper markers.
+	Functions []gomarkers.Helper
 }
 
 // KindTargets returns the other kinds that the package's methods have as targets.
 func (p Package) KindTargets(kubeMinor int) []KindAt {
-	var kinds []KindAt
+	var declarations []names.Declaration
 	for _, kind := range p.Kinds {
-		for _, d := range kind.Declarations {
-			for _, name := range d.As {
-				if d.Func != "" && target.IsKind(name) {
-					kinds = append(kinds, KindAt{name, minorOf(d, kubeMinor)})
-				}
+		declarations = append(declarations, kind.Declarations...)
+	}
+	for _, function := range p.Functions {
+		declarations = append(declarations, function.Declaration)
+	}
+	var kinds []KindAt
+	for _, d := range declarations {
+		for _, name := range d.As {
+			if d.Func != "" && target.IsKind(name) {
+				kinds = append(kinds, KindAt{name, minorOf(d, kubeMinor)})
 			}
 		}
 	}
@@ -102,6 +109,9 @@ func Generate(pkg Package, options Options) ([]byte, []finding.Finding, error) {
 	f.imports = imports{scope: f.scope, byPath: map[string]string{}}
 
 	f.writeKeys(pkg.Keys)
+	for _, function := range pkg.Functions {
+		f.writeFunction(function)
+	}
 	for _, kind := range pkg.Kinds {
 		f.writeMethods(kind)
 	}

@@ -2,8 +2,6 @@ package helpergen
 
 import (
 	"fmt"
-	"go/token"
-	"go/types"
 	"strings"
 
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
@@ -51,8 +49,7 @@ func (f *file) checkKey(k gomarkers.Key) *problem {
 	case !strings.Contains(k.Name, "/"):
 		return problemf(fmt.Sprintf("Write name=%q with your own domain, and keep live objects working with legacy=%q.", "example.com/"+k.Name, k.Name),
 			"the %s %q has no domain and '/'", k.Kind, k.Name)
-	case !token.IsIdentifier(k.Var) || k.Var == "_" || k.Var == "init" || types.Universe.Lookup(k.Var) != nil ||
-		strings.HasPrefix(k.Var, supportPrefix):
+	case !isFreeName(k.Var):
 		return problemf("Write var=CleanupFinalizer, for example.", "var %q cannot be the name of a Go variable here", k.Var)
 	case f.scope[k.Var]:
 		return problemf("Remove that declaration, or choose another var.", "package %s already declares %s", f.pkg.Name(), k.Var)

@@ -15,10 +15,13 @@ import (
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// method is one generated method in the making.
+// method is one generated method or function in the making.
 type method struct {
 	file *file
+	// kind is the type that the template's paths start from. It is nil for a function of any metav1.Object.
 	kind *types.TypeName
+	// isFunction makes the receiver the first argument, which is left out unless readsReceiver.
+	isFunction, readsReceiver bool
 	// locals holds the names in the method's scope. Watcher is its namesakeName.
 	locals            identifiers
 	receiver, watcher string
@@ -51,7 +54,7 @@ func (f *file) writeMethods(kind Kind) {
 			declared[d.Func] = d.Position
 		}
 		if p == nil {
-			p = f.writeMethod(kind.Type, d)
+			p = f.writeMethod(&method{file: f, kind: kind.Type}, d)
 		}
 		if p != nil {
 			f.report(d.Position, p)
@@ -80,7 +83,7 @@ func (f *file) checkMethodName(kind *types.TypeName, name string) *problem {
 	return nil
 }
 
-func (f *file) writeMethod(kind *types.TypeName, d names.Declaration) *problem {
+func (f *file) writeMethod(m *method, d names.Declaration) *problem {
 	targets, p := f.targetsOf(d)
 	if p == nil && d.Fit == names.FitHash {
 		p = checkRepairable(d, targets)
@@ -89,8 +92,12 @@ func (f *file) writeMethod(kind *types.TypeName, d names.Declaration) *problem {
 		return p
 	}
 
-	m := &method{file: f, kind: kind, locals: f.reservedInMethods(), embedders: map[string]access{}}
-	m.receiver = m.locals.claim(identifier(string([]rune(kind.Name())[:1]), "r"))
+	m.locals, m.embedders = f.reservedInMethods(), map[string]access{}
+	receiver := "object"
+	if m.kind != nil {
+		receiver = identifier(string([]rune(m.kind.Name())[:1]), "r")
+	}
+	m.receiver = m.locals.claim(receiver)
 	m.watcher = m.locals.claim("parts")
 	expression := m.expression(d.Template)
 	if m.problem != nil {
@@ -120,8 +127,15 @@ func (f *file) writeMethod(kind *types.TypeName, d names.Declaration) *problem {
 	for i, a := range m.arguments {
 		parameters[i] = a.name + " " + a.typ
 	}
-	fmt.Fprintf(&f.body, "\n%sfunc (%s *%s) %s(%s) (string, error) {\n", m.doc(d), m.receiver, kind.Name(), d.Func, strings.Join(parameters, ", "))
-	fmt.Fprintf(&f.body, "%s := namesakeName{method: %q}\n%s", m.watcher, kind.Name()+"."+d.Func, &m.body)
+	heading, title := d.Func, d.Func
+	switch {
+	case !m.isFunction:
+		heading, title = "("+m.sourceParameter()+") "+d.Func, m.kind.Name()+"."+d.Func
+	case m.readsReceiver:
+		parameters = slices.Insert(parameters, 0, m.sourceParameter())
+	}
+	fmt.Fprintf(&f.body, "\n%sfunc %s(%s) (string, error) {\n", m.doc(d), heading, strings.Join(parameters, ", "))
+	fmt.Fprintf(&f.body, "%s := namesakeName{method: %q}\n%s", m.watcher, title, &m.body)
 	fmt.Fprintf(&f.body, "return %s.%s(%s)\n}\n", m.watcher, finish, strings.Join(last, ", "))
 	return nil
 }
