@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
@@ -29,7 +27,7 @@ func (v *version) openFields(t template.Template) []schema.Path {
 	for _, part := range t {
 		switch p := part.(type) {
 		case template.Field:
-			if canBeUnset(v.schema, p.Path) && !slices.ContainsFunc(open, func(q schema.Path) bool { return slices.Equal(q, p.Path) }) {
+			if v.canBeUnset(p.Path) && !slices.ContainsFunc(open, func(q schema.Path) bool { return slices.Equal(q, p.Path) }) {
 				open = append(open, p.Path)
 			}
 		case template.Or:
@@ -42,30 +40,17 @@ func (v *version) openFields(t template.Template) []schema.Path {
 }
 
 // canBeUnset reports whether the string at path can be absent while its parent is there.
-func canBeUnset(root *apiextensionsv1.JSONSchemaProps, path schema.Path) bool {
-	schema, optional := lookup(root, path)
-	// An absent integer reads as 0. A status is absent as a whole at first, whatever it requires.
-	return (schema == nil || schema.Type != "integer") && (optional && path[0].Name != "metadata" || path[0].Name == "status")
-}
-
-// lookup returns the schema at path, or nil, and whether it is a field that is neither required nor defaulted.
-func lookup(props *apiextensionsv1.JSONSchemaProps, path schema.Path) (_ *apiextensionsv1.JSONSchemaProps, optional bool) {
-	for _, step := range path {
-		if props == nil {
-			break
-		}
-		switch child, ok := props.Properties[step.Name]; {
-		case ok:
-			props, optional = &child, !slices.Contains(props.Required, step.Name) && child.Default == nil
-		case step.Kind == schema.Each && props.Items != nil:
-			props, optional = props.Items.Schema, false
-		case step.Kind == schema.Each && props.AdditionalProperties != nil:
-			props, optional = props.AdditionalProperties.Schema, false
-		default:
-			props, optional = nil, false
-		}
+func (v *version) canBeUnset(path schema.Path) bool {
+	node := schema.Root(v.schema).At(path)
+	switch {
+	case node != nil && node.Type == "integer":
+		// An absent integer reads as 0.
+		return false
+	case path[0].Name == "status":
+		// A status is absent as a whole at first, whatever it requires.
+		return true
 	}
-	return props, optional
+	return node != nil && path[0].Name != "metadata" && node.IsOptional()
 }
 
 // allowsEmpty reports whether the name is just one field, for a target that may be empty.
@@ -80,7 +65,7 @@ func (v *version) checkEmptyParts() []finding.Finding {
 	for _, n := range v.names {
 		for _, path := range v.openFields(n.Template) {
 			id := [2]string{n.Template.String(), path.String()}
-			if seen[id] || slices.Contains(n.Checked, path.String()) || allowsEmpty(n.Template, n.Target) || v.demands(n, path) {
+			if seen[id] || slices.ContainsFunc(n.Checked, func(checked schema.Path) bool { return slices.Equal(checked, path) }) || allowsEmpty(n.Template, n.Target) || v.demands(n, path) {
 				continue
 			}
 			seen[id] = true

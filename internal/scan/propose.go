@@ -27,7 +27,7 @@ type proposal struct {
 
 func proposalOf(n derive.Name) *proposal {
 	p := &proposal{Declaration: names.Declaration{
-		Template: n.Template, As: []string{n.Target}, When: n.When, Enforce: names.EnforceSchema, Position: n.Position,
+		Template: n.Template, As: []string{n.Target}, When: whenOf(n.When), Enforce: names.EnforceSchema, Position: n.Position,
 	}}
 	if n.Shortened {
 		p.Fit = names.FitExternal
@@ -105,7 +105,7 @@ func (v *version) gather() []*proposal {
 		i := slices.IndexFunc(all, func(p *proposal) bool { return p.As[0] == n.Target && p.Template.String() == n.Template.String() })
 		if i < 0 {
 			i, all = len(all), append(all, proposalOf(n))
-			v.spareOptional(all[i])
+			v.spareOptional(all[i], n.When)
 		}
 		if all[i].sites = append(all[i].sites, n); !n.Shortened {
 			all[i].Fit = ""
@@ -120,16 +120,15 @@ func (v *version) gather() []*proposal {
 
 // spareOptional keeps a marker from making an optional field mandatory. Scan does not see every reason that
 // the code has for not deriving the name, so that would refuse resources that work.
-func (v *version) spareOptional(p *proposal) {
+func (v *version) spareOptional(p *proposal, when derive.Condition) {
 	for _, path := range v.openFields(p.Template) {
 		if template.Unconstrainable(path) || allowsEmpty(p.Template, p.As[0]) {
 			continue
 		}
-		when, ok := derive.WhileSet(p.When, path, func(parent schema.Path) bool {
-			_, optional := lookup(v.schema, parent)
-			return optional
-		})
-		if p.When = when; !ok {
+		if !slices.ContainsFunc(path, schema.Step.IsEach) {
+			when = whileSet(when, path)
+			p.When = whenOf(when)
+		} else {
 			p.obstacle = "The marker would make " + path.Dotless() + " mandatory. Add it yourself if that is right."
 			if len(p.Template) == 1 {
 				p.obstacle += "\nIf the field may be left out, put +namesake:as=" + p.As[0] + " on the field instead."

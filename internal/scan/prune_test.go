@@ -6,6 +6,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 func TestPrunedKeepsWhatTheServerNeeds(t *testing.T) {
@@ -33,7 +35,7 @@ properties:
   pools: {x-kubernetes-list-map-keys: [id], items: {properties: {id: {}, zone: {}}}}
 `)
 	whole := parse(source)
-	if got := pruned(whole, "{.pools[*].zone}has(self.preset)"); !reflect.DeepEqual(got, want) {
+	if got := pruned(whole, []schema.Path{schema.Properties("pools").Each().Field("zone"), schema.Properties("preset")}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if !reflect.DeepEqual(whole, parse(source)) {

@@ -54,7 +54,7 @@ func (m *machine) applyConfiguration(in invocation) value {
 		if r.names {
 			m.nameBuilder(in.args[0], r, in.args[1], target)
 		} else {
-			m.storeNowhere(r, in.args[1])
+			m.recordAtOnce(r, in.args[1])
 		}
 		return in.args[0]
 	}
@@ -63,8 +63,8 @@ func (m *machine) applyConfiguration(in invocation) value {
 
 // nameBuilder reports the name of an apply configuration, and keeps it in case the builder becomes a claim template.
 func (m *machine) nameBuilder(builder value, r role, name value, target string) {
-	name = m.stamped(r, name, m.here())
-	m.sight(name, target)
+	name = m.withUseSite(r, name, m.here())
+	m.recordUse(name, target)
 	for _, o := range builder {
 		m.builderNames[o.term] = name
 	}

@@ -11,7 +11,7 @@ func (m *machine) builtin(name string, args []value) value {
 			m.write(to.at, m.load(m.itemAt(m.listOf(args[1]), nil)))
 		}
 	case "delete":
-		m.eachTable(args[0], func(t *table) {
+		m.eachMap(args[0], func(t *table) {
 			if _, ok := constString(args[1]); ok {
 				m.put(t, args[1], only(absent{}))
 			}

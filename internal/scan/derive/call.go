@@ -2,24 +2,10 @@ package derive
 
 import (
 	"go/types"
-	"math"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
-)
-
-// The limits of one run. Beyond them a call counts as unknown.
-const (
-	maxDepth = 32
-	// maxHelperSteps is the work allowed for a call that cannot name anything itself, callees included.
-	maxHelperSteps = 20_000
-	// A run may take half of the work that is left of maxSteps, and always minRunSteps. After that it
-	// no longer repeats costly calls, and after twice that it enters no function at all.
-	maxSteps    = 50_000_000
-	minRunSteps = 1_000_000
-	// maxOverruns is how often a function may exceed maxHelperSteps before it is no longer tried.
-	maxOverruns = 3
 )
 
 // An invocation is a call whose callee is settled.
@@ -102,13 +88,13 @@ func (m *machine) call(site ssa.CallInstruction) value {
 	}
 	unused := site.Value() == nil || len(*site.Value().Referrers()) == 0
 	if c.IsInvoke() {
-		return m.spread(m.concrete(m.get(c.Value)), func(t term) value { return m.invoke(t, c.Method, args, unused) })
+		return m.eachCallee(m.concrete(m.get(c.Value)), func(t term) value { return m.invoke(t, c.Method, args, unused) })
 	}
-	return m.spread(m.get(c.Value), func(t term) value { return m.apply(t, c.Signature(), args, unused) })
+	return m.eachCallee(m.get(c.Value), func(t term) value { return m.apply(t, c.Signature(), args, unused) })
 }
 
-// spread is each for calls. It joins results one by one, so that a tuple has no options of its own.
-func (m *machine) spread(callees value, do func(term) value) value {
+// eachCallee calls do for each function that callees can be. Several results are joined one by one, so that a tuple has no options of its own.
+func (m *machine) eachCallee(callees value, do func(term) value) value {
 	v := m.each(callees, do)
 	first, ok := sole[*tuple](v[:min(len(v), 1)])
 	if len(v) < 2 || !ok {
@@ -159,67 +145,68 @@ func (m *machine) apply(callee term, signature *types.Signature, args []value, u
 	return m.unknownCall(invocation{name: "a function value", signature: signature, args: args, result: resultType(signature)})
 }
 
-func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, unused bool) value {
+// callFunction calls fn: by its model if it has one, and otherwise by running its body, as far as the budget allows.
+// resultUnused says that the caller drops the result.
+func (m *machine) callFunction(fn *ssa.Function, args, bindings []value, resultUnused bool) value {
 	if isInitializer(fn) {
 		// Each package is initialized when one of its variables is first read.
 		return nil
 	}
+	in := m.invocationOf(fn, args)
+	if result, modelled := m.callModel(fn, in); modelled {
+		return result
+	}
+	effects := m.effectsOf(fn)
+	canName := effects&namesChild != 0 || effects&callsValue != 0 && m.passesNamer(args)
+	resultMatters := !resultUnused && in.result != errorType && fn.Signature.Results().Len() > 0
+	switch {
+	case effects == 0 && !resultMatters:
+		return nil
+	case m.isTooDeep(fn):
+		return m.unknownCall(in)
+	case canName && m.isRedundant(fn, slices.Concat(args, bindings)):
+		return nil
+	case !m.canAfford(fn, canName):
+		return m.unknownCall(in)
+	}
+	var results []value
+	m.charge(fn, canName, func() { results = m.execute(fn, args, bindings) })
+	switch {
+	case len(results) > 1:
+		return only(&tuple{results})
+	case len(results) == 1:
+		return results[0]
+	case fn.Signature.Results().Len() == 1:
+		// No path through the body returned.
+		return m.opaque(in.result, ResultOfCall.About(in.name), args...)
+	}
+	return nil
+}
+
+func (m *machine) invocationOf(fn *ssa.Function, args []value) invocation {
 	in := invocation{name: m.nameOfFunction(fn), signature: fn.Signature, args: args, result: resultType(fn.Signature)}
 	in.method = in.name[strings.LastIndexByte(in.name, '.')+1:]
 	if recv := fn.Signature.Recv(); recv != nil {
 		in.receiver = recv.Type()
 	}
-	if !isWrapper(fn) {
-		if helper := m.helpers[in.name]; helper != nil {
-			return m.callHelper(helper, in)
-		}
-		if v := m.ownHelper(in); v != nil {
-			return v
-		}
-		if fn.Syntax() == nil || len(fn.Blocks) == 0 || isGenerated(fn, in) {
-			return m.external(in)
-		}
+	return in
+}
+
+// callModel returns the result of a call whose body is not to be run, or is not loaded.
+func (m *machine) callModel(fn *ssa.Function, in invocation) (result value, modelled bool) {
+	if isWrapper(fn) {
+		return nil, false
 	}
-	effects := m.effectsOf(fn)
-	names := effects&namesChild != 0 || effects&callsValue != 0 && m.passesNamer(args)
-	if !names && effects == 0 && (unused || in.result == errorType || fn.Signature.Results().Len() == 0) {
-		return nil
+	if helper := m.helpers[in.name]; helper != nil {
+		return m.callHelper(helper, in), true
 	}
-	if m.frame != nil && m.frame.depth >= maxDepth || m.isRecursive(fn) ||
-		m.spent() > m.allowance && !names || m.overruns[fn] >= maxOverruns && !names {
-		return m.unknownCall(in)
+	if v := m.generatedHelper(in); v != nil {
+		return v, true
 	}
-	if names && m.repeats(fn, slices.Concat(args, bindings)) {
-		return nil
+	if fn.Syntax() == nil || len(fn.Blocks) == 0 || isGenerated(fn, in) {
+		return m.external(in), true
 	}
-	if m.spent() > 2*m.budget || names && m.spent() > m.budget && m.heavy[fn] && !isWrapper(fn) {
-		m.cutShort = true
-		return m.unknownCall(in)
-	}
-	saved, start := m.allowance, m.spent()
-	if names {
-		m.allowance = math.MaxInt
-	} else {
-		m.allowance = min(saved, start+maxHelperSteps)
-	}
-	results := m.execute(fn, args, bindings)
-	if !names && m.spent() > start+maxHelperSteps {
-		m.overruns[fn]++
-	}
-	if m.spent() > start+heavySteps {
-		m.heavy[fn] = true
-	}
-	m.allowance = saved
-	switch len(results) {
-	case 0:
-		if fn.Signature.Results().Len() == 1 {
-			return m.opaque(in.result, "it is the result of "+in.name, args...)
-		}
-		return nil
-	case 1:
-		return results[0]
-	}
-	return only(&tuple{results})
+	return nil, false
 }
 
 // passesNamer reports whether a function among the arguments, or in a list of options, can name a child.
@@ -236,17 +223,6 @@ func (m *machine) passesNamer(args []value) bool {
 		}
 		return false
 	})
-}
-
-// isRecursive allows a function on the stack twice, as wrappers of options and retries need.
-func (m *machine) isRecursive(fn *ssa.Function) bool {
-	count := 0
-	for f := m.frame; f != nil; f = f.caller {
-		if f.fn == fn {
-			count++
-		}
-	}
-	return count >= 2
 }
 
 // isGenerated matches the generated functions that are quicker to model than to run.

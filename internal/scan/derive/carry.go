@@ -15,7 +15,7 @@ func (m *machine) carry(store *ssa.Store, v value) {
 		return
 	}
 	if !m.canCarry(field) {
-		m.fed[field] = m.fed[field] || isString(field.Type()) && derived(v)
+		m.writtenFromResource[field] = m.writtenFromResource[field] || isString(field.Type()) && derived(v)
 		return
 	}
 	known := m.carried[field]
@@ -40,7 +40,7 @@ func (m *machine) carriedBy(s *symbol, index int) value {
 	if !ok || s.kind != nil || index >= st.NumFields() || m.own[st.Field(index).Pkg()] == nil || st.Tag(index) != "" {
 		return nil
 	}
-	if m.fed[st.Field(index)] {
+	if m.writtenFromResource[st.Field(index)] {
 		// Which of its writers filled it is not known, and it is no value from outside.
 		m.fieldOf(s, index).name = unnamed
 		return nil

@@ -1,118 +1,78 @@
 package derive
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// A requirement is something that is true of a resource whenever a name is derived from it.
-type requirement struct {
-	path    string
-	test    test
-	operand string
+// Condition is a condition on a resource, in disjunctive normal form: it holds if all the tests of one of its
+// cases do. So it never holds without a case, and always holds with an empty one.
+type Condition [][]Test
+
+// Always is the condition that every resource meets.
+var Always = Condition{nil}
+
+// IsAlways reports whether c has a case that asks nothing.
+func (c Condition) IsAlways() bool {
+	return slices.ContainsFunc(c, func(tests []Test) bool { return len(tests) == 0 })
 }
 
-// requirements returns what a guard says must be set in a resource of this kind. What must not be set is
-// left out: a condition may say less than the code does, and still never miss a name.
-func (m *machine) requirements(g guard, kind *Kind) []requirement {
-	var all []requirement
-	for _, l := range g {
-		if bound := m.boundOfLaterOrdinal(l); bound != nil && bound.kind == kind {
-			for _, path := range bound.optional {
-				all = append(all, requirement{path: path, test: isPresent})
-			}
-			all = append(all, requirement{path: bound.path, test: isPlural})
-		}
-		f, ok := m.facts[l]
-		if !ok || f.field.kind != kind || f.test == isEqual && !isString(f.field.typ) {
-			continue
-		}
-		for _, path := range f.field.optional {
-			all = append(all, requirement{path: path, test: isPresent})
-		}
-		if f.test != isPresent {
-			all = append(all, requirement{f.field.path, f.test, f.operand})
-		} else {
-			m.tested[resourceField{kind, f.field.path}] = true
-		}
-	}
-	return all
+// Test is one question about a field. A field that is absent, or whose parent is, reads as its zero value.
+type Test struct {
+	Path schema.Path
+	Kind TestKind
+	// Text and Number are what the field is compared with.
+	Text    string
+	Number  int64
+	Negated bool
 }
 
-// boundOfLaterOrdinal returns the count in a resource, if l says that an ordinal below it is not the first.
-func (m *machine) boundOfLaterOrdinal(l literal) *symbol {
-	if f, ok := m.facts[-l]; ok && f.test == isEqual && f.operand == "0" && f.field.printed != nil {
-		return f.field.printed.symbol
-	}
-	return nil
-}
+// TestKind is what a Test asks of its field.
+type TestKind int
 
-// plainPath matches the paths below spec that CEL can spell without an escape or a loop.
-var (
-	plainPath   = regexp.MustCompile(`^\.spec(\.[a-zA-Z][a-zA-Z0-9]*)*$`)
-	celReserved = regexp.MustCompile(`\.(true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)(\.|$)`)
-	plainWord   = regexp.MustCompile(`^[-A-Za-z0-9_./]+$`)
+// The kinds of test.
+const (
+	IsPresent TestKind = iota + 1
+	IsNonEmpty
+	IsTrue
+	EqualsText
+	EqualsNumber
+	ExceedsNumber
 )
 
-// condition returns the requirements in CEL, or "" if the template's own paths already say as much.
-func condition(requirements []requirement, fields []string) string {
-	var clauses []string
-	needed := false
-	slices.SortStableFunc(requirements, func(a, b requirement) int {
-		if c := strings.Compare(a.path, b.path); c != 0 {
-			return c
-		}
-		return int(a.test - b.test)
-	})
-	for _, r := range slices.Compact(requirements) {
-		if !canSpell(r.path) || r.test == isEqual && !plainWord.MatchString(r.operand) {
-			continue
-		}
-		self := "self" + r.path
-		clauses = append(clauses, map[test]string{
-			isPresent:  "has(" + self + ")",
-			isNonEmpty: "size(" + self + ") > 0",
-			isPlural:   self + " > 1",
-			isTrue:     self,
-			isEqual:    self + " == " + strings.ReplaceAll(strconv.Quote(r.operand), `"`, "'"),
-		}[r.test])
-		// No name is derived while a parent of one of its fields is absent or empty.
-		implied := r.test <= isNonEmpty && slices.ContainsFunc(fields, func(field string) bool {
-			return strings.HasPrefix(field, r.path+".") || strings.HasPrefix(field, r.path+"[")
-		})
-		needed = needed || !implied && r.path != ".spec"
-	}
-	if !needed {
-		return ""
-	}
-	return strings.Join(clauses, and)
+// Equal reports whether t and u are the same test.
+func (t Test) Equal(u Test) bool {
+	return slices.Equal(t.Path, u.Path) && t.Kind == u.Kind && t.Text == u.Text && t.Number == u.Number && t.Negated == u.Negated
 }
 
-// WhileSet extends a Name's When to say that a string field is not empty. It fails for a field that CEL
-// cannot name by itself, as in a list.
-func WhileSet(when string, field schema.Path, optional func(schema.Path) bool) (string, bool) {
-	requirements := []requirement{{path: field.String(), test: isNonEmpty}}
-	for n := range field {
-		if optional(field[:n+1]) {
-			requirements = append(requirements, requirement{path: field[:n+1].String(), test: isPresent})
-		}
-	}
-	if !canSpell(field.String()) {
-		return when, false
-	}
-	var clauses []string
-	for clause := range strings.SplitSeq(when+and+condition(requirements, nil), and) {
-		if clause != "" && !slices.Contains(clauses, clause) {
-			clauses = append(clauses, clause)
-		}
-	}
-	return strings.Join(clauses, and), true
+// needsValue reports whether the test, taken without its negation, fails for a field that is absent.
+func (t Test) needsValue() bool {
+	return (t.Kind != EqualsNumber || t.Number != 0) && (t.Kind != ExceedsNumber || t.Number >= 0)
 }
 
-const and = " && "
+// Implies reports whether u holds wherever t does. Neither is negated.
+func (t Test) Implies(u Test) bool {
+	isSame := slices.Equal(t.Path, u.Path)
+	switch u.Kind {
+	case IsPresent:
+		return t.needsValue() && t.Path.HasPrefix(u.Path)
+	case IsNonEmpty:
+		return isSame && t.Kind == EqualsText || t.Equal(u) || len(t.Path) > len(u.Path) && t.Path.HasPrefix(u.Path) && t.needsValue()
+	case ExceedsNumber:
+		return isSame && (t.Kind == ExceedsNumber && t.Number >= u.Number || t.Kind == EqualsNumber && t.Number > u.Number)
+	}
+	return t.Equal(u)
+}
 
-func canSpell(path string) bool { return plainPath.MatchString(path) && !celReserved.MatchString(path) }
+// excludes reports whether u fails wherever t holds. Neither is negated.
+func (t Test) excludes(u Test) bool {
+	if !slices.Equal(t.Path, u.Path) || t.Kind != EqualsText && t.Kind != EqualsNumber {
+		return false
+	}
+	return u.Kind == t.Kind && !t.Equal(u) || u.Kind == ExceedsNumber && t.Number <= u.Number
+}
+
+func (f fact) asTest() Test {
+	return Test{Path: f.field.path, Kind: f.test, Text: f.text, Number: f.number}
+}

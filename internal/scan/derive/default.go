@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/types"
 	"slices"
-	"strings"
 )
 
 // findDefault recognizes "this field if it is set, else that", however the code spells it, and makes
@@ -48,9 +47,9 @@ func soleField(t term) *symbol {
 func isFallback(t term) bool {
 	switch t := t.(type) {
 	case *text:
-		return t.loss() == ""
+		return t.firstLost() == nil
 	case *symbol:
-		return t.loss == "" && isString(t.typ)
+		return !t.isLost() && isString(t.typ)
 	}
 	return false
 }
@@ -59,8 +58,8 @@ func isFallback(t term) bool {
 func (m *machine) saysSet(g guard, field *symbol) bool {
 	return len(g) > 0 && !slices.ContainsFunc(g, func(l literal) bool {
 		f, ok := m.facts[l]
-		return !ok || f.test != isPresent && f.test != isNonEmpty || f.field.kind != field.kind ||
-			!strings.HasPrefix(field.path+".", f.field.path+".")
+		return !ok || f.test != IsPresent && f.test != IsNonEmpty || f.field.kind != field.kind ||
+			!field.path.HasPrefix(f.field.path)
 	})
 }
 
@@ -104,27 +103,7 @@ func (m *machine) noteDefault(p pointer) {
 	}
 	for _, o := range m.read(p) {
 		if s, ok := o.term.(*symbol); ok && s.kind != nil && m.saysUnset(m.path, s) {
-			m.defaulted[resourceField{s.kind, s.path}] = true
+			m.defaulted[resourceField{s.kind, s.path.String()}] = true
 		}
 	}
-}
-
-// withoutDefaulted drops what the controller sees to itself. One that saves its defaults and starts over only derives
-// names once they are set, but a marker that waited for that would admit the resource, and then refuse the controller's update.
-func (m *machine) withoutDefaulted(requirements []requirement, kind *Kind) []requirement {
-	leadsToDefault := func(parent requirement) bool {
-		return slices.ContainsFunc(requirements, func(r requirement) bool {
-			return strings.HasPrefix(r.path, parent.path+".") && m.defaulted[resourceField{kind, r.path}]
-		})
-	}
-	kept := slices.DeleteFunc(slices.Clone(requirements), func(r requirement) bool {
-		return r.test <= isNonEmpty && m.defaulted[resourceField{kind, r.path}] ||
-			r.test == isPresent && !m.tested[resourceField{kind, r.path}] && leadsToDefault(r)
-	})
-	// CEL needs has() for the parents of what stays.
-	return slices.DeleteFunc(slices.Clone(requirements), func(r requirement) bool {
-		return !slices.ContainsFunc(kept, func(k requirement) bool {
-			return k == r || r.test == isPresent && strings.HasPrefix(k.path+".", r.path+".")
-		})
-	})
 }

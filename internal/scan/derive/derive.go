@@ -19,6 +19,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/load"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Name is one place where the code uses a name that it derives from a resource.
@@ -26,14 +27,14 @@ type Name struct {
 	Kind     *Kind
 	Template template.Template
 	Target   string
-	// When is a CEL condition that holds wherever the code derives this name for this target, or empty.
-	When string
+	// When is a condition that holds wherever the code derives this name for this target.
+	When Condition
 	// Shortened is set when the controller, or for generateName the server, cuts down a name that is too long.
 	Shortened bool
 	// Repairer is a function that hands a part back unchanged, as Template has it, or else changes it in a way that was lost.
 	Repairer string
 	// Checked holds the paths of the fields that the code has found not to be empty.
-	Checked  []string
+	Checked  []schema.Path
 	Position finding.Position
 	// Origin is where the string is put together, if that is known and elsewhere.
 	Origin finding.Position
@@ -44,8 +45,11 @@ type Unknown struct {
 	// Target is empty if the child's kind is not known.
 	Target string
 	// Kind is the resource that the name owes something to, if that is known.
-	Kind   *Kind
-	Reason string
+	Kind *Kind
+	// Reasons has one for each way in which the code gets here, the most telling first.
+	Reasons []Reason
+	// Panic is the message that goes with the cause Crashed.
+	Panic string
 	// Func is the function that a Helper would have to describe, or empty if none would do.
 	Func     string
 	Position finding.Position

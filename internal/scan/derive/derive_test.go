@@ -110,13 +110,13 @@ func describe(t *testing.T, result *Result) (found, constants map[string][]strin
 		if n.Shortened {
 			s += " shortened"
 		}
-		if n.When != "" {
-			s += " when " + n.When
+		if !n.When.IsAlways() {
+			s += " when " + describeCondition(n.When)
 		}
 		found[lineOf(n.Position)] = append(found[lineOf(n.Position)], s)
 	}
 	for _, u := range result.Unknowns {
-		found[lineOf(u.Position)] = append(found[lineOf(u.Position)], "unknown "+u.Reason)
+		found[lineOf(u.Position)] = append(found[lineOf(u.Position)], "unknown "+describeReason(u))
 	}
 	for _, c := range result.Constants {
 		constants[lineOf(c.Position)] = append(constants[lineOf(c.Position)], "constant "+c.Target+" "+c.Value)
@@ -131,7 +131,7 @@ func TestUnknownNamesTheFunctionToDescribe(t *testing.T) {
 		t.Fatal(err)
 	}
 	for reason, want := range map[string]string{"naming.Clean": namingPackage + ".Clean", "strings.ToUpper": "", "EncodeToString": ""} {
-		i := slices.IndexFunc(result.Unknowns, func(u Unknown) bool { return strings.Contains(u.Reason, reason) })
+		i := slices.IndexFunc(result.Unknowns, func(u Unknown) bool { return strings.Contains(describeReason(u), reason) })
 		if i < 0 || result.Unknowns[i].Func != want {
 			t.Errorf("%s: want the function %q in %+v", reason, want, result.Unknowns)
 		}
@@ -152,4 +152,25 @@ func TestHelperThatDoesNotFitTheCode(t *testing.T) {
 			t.Errorf("%+v: got %v, want an error with %q", helper, err, want)
 		}
 	}
+}
+
+func describeReason(u Unknown) string { return string(u.Reasons[0].Cause) + " " + u.Reasons[0].Subject }
+
+func describeCondition(c Condition) string {
+	var cases []string
+	for _, tests := range c {
+		var words []string
+		for _, t := range tests {
+			word := t.Path.Dotless() + map[TestKind]string{
+				IsPresent: " present", IsNonEmpty: " nonempty", EqualsText: "=" + t.Text,
+				EqualsNumber: fmt.Sprint("=", t.Number), ExceedsNumber: fmt.Sprint(">", t.Number),
+			}[t.Kind]
+			if t.Negated {
+				word = "not " + word
+			}
+			words = append(words, word)
+		}
+		cases = append(cases, strings.Join(words, " and "))
+	}
+	return strings.Join(cases, " or ")
 }

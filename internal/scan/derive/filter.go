@@ -3,7 +3,6 @@ package derive
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/namesake/namesake/internal/names/template"
@@ -57,7 +56,7 @@ func (m *machine) replace(t *text, from, to string) *text {
 		return constText(strings.ReplaceAll(s, from, to))
 	}
 	if len(from) != 1 || isAlphanumeric(from[0]) {
-		return m.lostText("a template cannot replace " + strconv.Quote(from))
+		return m.lostText(ReplacedText.About(from))
 	}
 	return t.perPart(template.Filter{Kind: template.Replace, Old: from, New: to}, func(s string) string { return strings.ReplaceAll(s, from, to) })
 }
@@ -93,8 +92,8 @@ func (t *text) edge(s side) int {
 	return len(t.parts) - 1
 }
 
-// hasSoundEdges reports whether p always begins and ends with a letter or a digit.
-func (p part) hasSoundEdges() bool {
+// hasAlphanumericEnds reports whether p always begins and ends with a letter or a digit.
+func (p part) hasAlphanumericEnds() bool {
 	return p.kind >= ordinalPart || p.isPlain() && p.symbol.isObjectName()
 }
 
@@ -106,11 +105,11 @@ func (m *machine) trim(t *text, set string, sides side) *text {
 			parts := slices.Clone(t.parts)
 			p := &parts[t.edge(s)]
 			if p.kind != literalPart {
-				if punctuation && p.hasSoundEdges() {
+				if punctuation && p.hasAlphanumericEnds() {
 					break
 				}
 				if !punctuation {
-					return m.lostText("a template cannot trim " + strconv.Quote(set))
+					return m.lostText(TrimmedCharacters.About(set))
 				}
 				// The filter strips both ends. The other end only differs where the name would be invalid.
 				return t.whole(template.Filter{Kind: template.Trim, Chars: set})
@@ -135,7 +134,7 @@ func (m *machine) trimAffix(t, affix *text, s side) *text {
 	}
 	word, ok := affix.constant()
 	if !ok {
-		return m.lostText("it trims a prefix or suffix that is not constant")
+		return m.lostText(Reason{Cause: VariableAffix})
 	}
 	cut := strings.CutSuffix
 	if s == left {
@@ -153,7 +152,7 @@ func (m *machine) trimAffix(t, affix *text, s side) *text {
 	} else if len(word) == 1 {
 		return m.trim(t, word, s)
 	}
-	return m.lostText("a template cannot trim " + strconv.Quote(word) + " from a field")
+	return m.lostText(TrimmedAffix.About(word))
 }
 
 // replacePattern is Regexp.ReplaceAllString, for the uses whose effect can be shown exactly: on the name of
@@ -188,7 +187,7 @@ func (m *machine) replacePattern(t *text, re *regexp.Regexp, to string) *text {
 	case simple && agrees(to):
 		return m.replace(t, ".", to)
 	}
-	return m.lostText("a template cannot show the regular expression " + strconv.Quote(re.String()))
+	return m.lostText(RegularExpression.About(re.String()))
 }
 
 func isAlphanumeric(c byte) bool {

@@ -109,8 +109,8 @@ func endsInError(b *ssa.BasicBlock) bool {
 	return ok && isError(check.X.Type()) && (check.Op == token.NEQ) == (b == b.Preds[0].Succs[0])
 }
 
-// isCertain reports whether every way on from b's immediate dominator, bar the failing ones, leads to b.
-func (f *flow) isCertain(b *ssa.BasicBlock) bool {
+// isAlwaysReached reports whether every way on from b's immediate dominator, bar the failing ones, leads to b.
+func (f *flow) isAlwaysReached(b *ssa.BasicBlock) bool {
 	certain, ok := f.certain[b]
 	if ok {
 		return certain

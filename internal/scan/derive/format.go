@@ -35,7 +35,7 @@ var verbPattern = regexp.MustCompile(`%(?:\[(\d+)\])?([-+# 0]*\d*(?:\.\d+)?)(?:\
 func (m *machine) sprintf(format, variadic value) value {
 	args, ok := m.arguments(variadic)
 	if !ok {
-		return m.opaque(stringType, "its arguments are collected in a loop in "+displayName(m.frame.fn), format, variadic)
+		return m.opaque(stringType, ArgumentsFromLoop.About(displayName(m.frame.fn)), format, variadic)
 	}
 	return m.each(format, func(f term) value {
 		var pieces []value
@@ -43,7 +43,7 @@ func (m *machine) sprintf(format, variadic value) value {
 		for _, p := range m.asText(f).parts {
 			if p.kind != literalPart {
 				if p.symbol != nil && p.symbol.kind == nil && len(args) > 0 {
-					return m.opaque(stringType, "its format is not constant", format, variadic)
+					return m.opaque(stringType, Reason{Cause: VariableFormat}, format, variadic)
 				}
 				pieces = append(pieces, only(newText(p)))
 				continue
@@ -60,7 +60,7 @@ func (m *machine) sprintf(format, variadic value) value {
 					next = index - 1
 				}
 				if next < 0 || next >= len(args) {
-					return only(m.lostText("its format has more verbs than arguments"))
+					return only(m.lostText(Reason{Cause: MissingArguments}))
 				}
 				pieces = append(pieces, m.format("%"+match[2]+match[4], args[next]))
 				next++
@@ -104,7 +104,7 @@ func (m *machine) format(verb string, arg value) value {
 		case err == nil && flags[0] == '0' && letter == 'd':
 			return only(newText(part{kind: digitsPart, size: width}))
 		}
-		return only(m.unlessOutside(s, "a template cannot show the verb "+verb))
+		return only(m.lostIfDerived(s, FormatVerb.About(verb)))
 	})
 }
 

@@ -90,7 +90,7 @@ func (m *machine) runBlocks(blocks []*ssa.BasicBlock) {
 		}
 		f.pending[b.Index] = nil
 		in := m.merge(edges)
-		if len(edges) > 1 && !f.flow.isCertain(b) {
+		if len(edges) > 1 && !f.flow.isAlwaysReached(b) {
 			ways := make([]guard, len(edges))
 			for i, e := range edges {
 				ways[i] = e.guard.minus(in.guard)
@@ -241,7 +241,7 @@ func (m *machine) truth(t term) (literal, bool) {
 	case literal:
 		return t, false
 	case *symbol:
-		return m.literalFor(fact{field: t, test: isTrue}), false
+		return m.literalFor(fact{field: t, test: IsTrue}), false
 	}
 	return m.fresh(), false
 }

@@ -88,7 +88,7 @@ var digestSizes = map[string]int{
 
 // checksum models the hash functions, whose results have a known size whatever went in.
 func (m *machine) checksum(in invocation) value {
-	digest := &symbol{typ: in.result, loss: "it encodes the result of " + in.name, digest: digestSizes[in.name]}
+	digest := &symbol{typ: in.result, loss: EncodedHash.About(in.name), digest: digestSizes[in.name]}
 	if digest.digest > 0 {
 		return only(digest)
 	}

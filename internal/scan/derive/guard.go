@@ -42,8 +42,8 @@ func (g guard) and(more ...literal) guard {
 	return append(all, g...)
 }
 
-// sift returns the literals of g that are in h, or with in unset those that are not.
-func (g guard) sift(h guard, in bool) guard {
+// selectBy returns the literals of g whose membership of h is as given: the intersection for true, and the difference for false.
+func (g guard) selectBy(h guard, in bool) guard {
 	var kept guard
 	for _, l := range g {
 		for len(h) > 0 && h[0] < l {
@@ -60,10 +60,10 @@ func (g guard) minus(h guard) guard {
 	if len(h) == 0 {
 		return g
 	}
-	return g.sift(h, false)
+	return g.selectBy(h, false)
 }
 
-func (g guard) common(h guard) guard { return g.sift(h, true) }
+func (g guard) common(h guard) guard { return g.selectBy(h, true) }
 
 func (g guard) implies(h guard) bool {
 	return !slices.ContainsFunc(h, func(l literal) bool { return !g.has(l) })
@@ -73,23 +73,12 @@ func (g guard) repeats() bool {
 	return slices.ContainsFunc(g, func(l literal) bool { return l >= repeated && l < compound })
 }
 
-// A test is what a literal asks of a field.
-type test int
-
-const (
-	isPresent test = iota + 1
-	isNonEmpty
-	isTrue
-	isEqual
-	// isPlural is asked of a count, and is never a literal of its own.
-	isPlural
-)
-
 // A fact is the meaning of a literal: the same question about the same value always gets the same literal.
 type fact struct {
-	field   *symbol
-	test    test
-	operand string
+	field  *symbol
+	test   TestKind
+	text   string
+	number int64
 }
 
 // logic hands out literals and remembers what they mean.

@@ -26,7 +26,7 @@ func (m *machine) perform(instr ssa.Instruction) {
 			}
 		})
 	case *ssa.MapUpdate:
-		m.eachTable(m.get(instr.Map), func(t *table) { m.put(t, m.get(instr.Key), m.get(instr.Value)) })
+		m.eachMap(m.get(instr.Map), func(t *table) { m.put(t, m.get(instr.Key), m.get(instr.Value)) })
 	case *ssa.Go:
 		m.call(instr)
 	case *ssa.Defer:
@@ -58,7 +58,7 @@ func (m *machine) evaluate(v ssa.Value) value {
 		return m.each(m.get(v.X), func(t term) value { return m.itemAt(t, m.get(v.Index)) })
 	case *ssa.Index:
 		if isString(v.X.Type()) {
-			return m.opaque(v.Type(), "it picks single characters in "+displayName(m.frame.fn), m.get(v.X))
+			return m.opaque(v.Type(), PickedCharacters.About(displayName(m.frame.fn)), m.get(v.X))
 		}
 		return m.load(m.itemAt(m.newCell(v.X.Type(), m.get(v.X)), m.get(v.Index)))
 	case *ssa.Lookup:
@@ -72,7 +72,7 @@ func (m *machine) evaluate(v ssa.Value) value {
 	case *ssa.MakeSlice:
 		return m.makeList(v.Type(), m.get(v.Len))
 	case *ssa.MakeMap:
-		return only(m.newTable(v.Type()))
+		return only(m.newMap(v.Type()))
 	case *ssa.MakeClosure:
 		return only(&closure{v.Fn.(*ssa.Function), m.getAll(v.Bindings)})
 	case *ssa.MakeInterface:
@@ -103,7 +103,7 @@ func (m *machine) evaluate(v ssa.Value) value {
 		if _, isText := sole[*text](m.get(v.X)[:1]); isText && isString(to) || isString(from) && onlyMeasured(v) {
 			return m.eachText(m.get(v.X), func(t *text) *text { return t })
 		}
-		return m.opaque(to, "it is rebuilt from characters in "+displayName(m.frame.fn), m.get(v.X))
+		return m.opaque(to, FromCharacters.About(displayName(m.frame.fn)), m.get(v.X))
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func (m *machine) getOptional(v ssa.Value) value {
 }
 
 // opaque returns the result of an operation that is not modelled.
-func (m *machine) opaque(typ types.Type, why string, operands ...value) value {
+func (m *machine) opaque(typ types.Type, why Reason, operands ...value) value {
 	if derived(operands...) {
 		return only(m.lost(typ, why))
 	}
@@ -191,9 +191,9 @@ func (m *machine) assert(a *ssa.TypeAssert) value {
 			}
 		case *symbol:
 			if t.kind != nil {
-				return only(m.lost(a.AssertedType, "a template cannot look inside "+t.path))
+				return only(m.lost(a.AssertedType, InsideInterface.About(t.path.String())))
 			}
-			return only(m.child(t, a.AssertedType.String(), a.AssertedType, "", t.name))
+			return only(m.child(t, a.AssertedType.String(), a.AssertedType, nil, t.name))
 		}
 		if a.CommaOk {
 			return only(zero(a.AssertedType))

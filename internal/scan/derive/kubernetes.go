@@ -19,7 +19,7 @@ func init() {
 	}, "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.AddFinalizer")
 	for name, use := range map[string]*mapUse{"SetMetaDataLabel": labels, "SetMetaDataAnnotation": annotations} {
 		register(func(m *machine, in invocation) value {
-			t := m.newTable(types.NewMap(stringType, stringType))
+			t := m.newMap(types.NewMap(stringType, stringType))
 			m.put(t, in.args[1], in.args[2])
 			m.useMap(only(t), use)
 			return m.nothing(in)
@@ -94,13 +94,13 @@ func (m *machine) accessor(in invocation) value {
 			m.useMap(v, r.use)
 			return v
 		case verb == "Get" && unknown:
-			v := only(m.child(s, name, in.result, "", name))
+			v := only(m.child(s, name, in.result, nil, name))
 			m.useMap(v, r.use)
 			return v
 		case verb == "Set" && index >= 0:
 			m.storeAt(meta.member(index), r, in.args[1], m.siteFor(meta.object))
 		case verb == "Set":
-			m.storeNowhere(r, in.args[1])
+			m.recordAtOnce(r, in.args[1])
 		}
 		return m.nothing(in)
 	})
@@ -124,10 +124,10 @@ func (m *machine) unstructured(in invocation) value {
 	case ok && in.method == "SetGroupVersionKind":
 		p.object.kind = m.field(in.args[1], in.signature.Params().At(0).Type(), "Kind")
 	case ok && r.names:
-		p.object.name = m.stamped(r, in.args[1], m.here())
+		p.object.name = m.withUseSite(r, in.args[1], m.here())
 		m.objects = append(m.objects, p.object)
 	default:
-		m.storeNowhere(r, in.args[1])
+		m.recordAtOnce(r, in.args[1])
 	}
 	return m.nothing(in)
 }
@@ -164,7 +164,7 @@ func (m *machine) client(in invocation) value {
 		}
 	}
 	if results := in.signature.Results(); results.Len() > 0 {
-		if s := m.resourceOfType(results.At(0).Type()); s != nil && s.path == "" {
+		if s := m.resourceOfType(results.At(0).Type()); s != nil && len(s.path) == 0 {
 			m.bindName(key, s.kind)
 		}
 	}
@@ -177,8 +177,8 @@ func (m *machine) fetch(t term, name value) {
 	if !ok {
 		return
 	}
-	m.handOver(p, "Get")
-	if s := m.resourceOfType(p.elemType()); s != nil && s.path == "" && !derived(m.metaField(only(p), "Name")) {
+	m.passToLibrary(p, "Get")
+	if s := m.resourceOfType(p.elemType()); s != nil && len(s.path) == 0 && !derived(m.metaField(only(p), "Name")) {
 		m.bindName(name, s.kind)
 		m.replaceAt(p, only(s))
 		return
@@ -189,7 +189,7 @@ func (m *machine) fetch(t term, name value) {
 	}
 	at := meta.member(fieldIndex(meta.elemType(), "Name"))
 	own, isConstant := constString(m.read(at))
-	m.forget(p, func(typ types.Type) *symbol { return m.outside(typ, unnamed) })
+	m.havoc(p, func(typ types.Type) *symbol { return m.outside(typ, unnamed) })
 	if isConstant && own == "" && derived(name) {
 		// Whatever is derived from the fetched object's name is derived from the key.
 		m.replaceAt(at, m.eachText(name, func(t *text) *text { return t.at(nil) }))

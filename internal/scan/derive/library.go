@@ -62,11 +62,11 @@ func init() {
 	}, "reflect.Value.IsZero")
 	register(func(m *machine, in invocation) value { return m.appendLists(in.args[0], in.args[2]) }, "slices.Insert")
 	register(func(m *machine, in invocation) value {
-		m.eachTable(in.args[0], func(t *table) { m.copyMap(t, in.args[1]) })
+		m.eachMap(in.args[0], func(t *table) { m.copyMap(t, in.args[1]) })
 		return m.nothing(in)
 	}, "maps.Copy", "golang.org/x/exp/maps.Copy")
 	register(func(m *machine, in invocation) value {
-		t := m.newTable(in.result)
+		t := m.newMap(in.result)
 		m.copyMap(t, in.args[0])
 		return only(t)
 	}, "maps.Clone", "golang.org/x/exp/maps.Clone")
@@ -75,10 +75,10 @@ func init() {
 	register(func(m *machine, in invocation) value {
 		m.visit(in.args[0], func(dst term) {
 			if p, ok := m.asPointer(dst); ok && isStringMap(p.elemType()) {
-				t := m.newTable(p.elemType())
+				t := m.newMap(p.elemType())
 				m.copyMap(t, m.read(p))
 				m.copyMap(t, in.args[1])
-				m.eachTable(m.read(p), func(old *table) { m.useMap(only(t), old.use) })
+				m.eachMap(m.read(p), func(old *table) { m.useMap(only(t), old.use) })
 				m.write(p, only(t))
 			}
 		})
@@ -157,7 +157,7 @@ func (m *machine) byShape(in invocation) value {
 	}
 	if isStringMap(in.result) && (isStringMap(first) || in.signature.Variadic() && isStringMap(elemType(first))) {
 		// Every library has its own function to merge labels.
-		merged := m.newTable(in.result)
+		merged := m.newMap(in.result)
 		merged.open = true
 		for i, arg := range in.args {
 			if isStringMap(params.At(i).Type()) {

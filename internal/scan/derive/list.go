@@ -130,7 +130,7 @@ func (m *machine) itemAt(container term, index value) value {
 	if s, ok := container.(*symbol); ok {
 		elem := m.elementOf(s)
 		if constant && s.kind != nil {
-			elem = &symbol{typ: elem.typ, loss: "a template cannot name one item of " + s.path}
+			elem = &symbol{typ: elem.typ, loss: OneItem.About(s.path.String())}
 		}
 		if pointee(elem.typ) != nil {
 			return only(m.newCell(elem.typ, only(elem)))
@@ -226,7 +226,7 @@ func (m *machine) substring(t *text, low, high value) value {
 	if low != nil {
 		from, ok := sole[number](low)
 		if !ok || from < 0 || from > 0 && (len(t.parts) == 0 || int(from) > len(t.parts[0].literal)) {
-			return only(m.unlessOutside(t, "a template cannot drop the start of a string"))
+			return only(m.lostIfDerived(t, Reason{Cause: DroppedStart}))
 		}
 		if from > 0 {
 			parts := slices.Clone(t.parts)
@@ -249,12 +249,12 @@ func (m *machine) substring(t *text, low, high value) value {
 				return only(t)
 			}
 		}
-		return only(m.unlessOutside(t, "it cuts a string at a length that is not constant"))
+		return only(m.lostIfDerived(t, Reason{Cause: VariableCut}))
 	})
 }
 
-// unlessOutside gives up on a string. One that owes nothing to a resource is still a fair parameter.
-func (m *machine) unlessOutside(t *text, why string) *text {
+// lostIfDerived gives up on a string. One that owes nothing to a resource is still a fair parameter.
+func (m *machine) lostIfDerived(t *text, why Reason) *text {
 	if s := t.firstLost(); s != nil {
 		return m.asText(m.lostWith(stringType, s))
 	}

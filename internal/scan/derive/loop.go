@@ -33,7 +33,7 @@ func (m *machine) runLoop(l *loop, in edge) {
 		start := edge{in.guard.and(p.guard...), state}
 		if p.guard.repeats() {
 			state = m.loseAccumulated(l, state)
-			start.values = m.generalize(l, state)
+			start.values = m.widen(l, state)
 		}
 		if l.cell != nil {
 			start.values = slices.Clone(start.values)
@@ -104,10 +104,10 @@ func (m *machine) loseAccumulated(l *loop, state []value) []value {
 	return state
 }
 
-func (m *machine) inLoop() string { return "it is built in a loop in " + displayName(m.frame.fn) }
+func (m *machine) inLoop() Reason { return BuiltInLoop.About(displayName(m.frame.fn)) }
 
-// generalize makes the variables of a loop stand for any pass, and not just the first.
-func (m *machine) generalize(l *loop, state []value) []value {
+// widen makes the variables of a loop stand for any pass, and not just the first.
+func (m *machine) widen(l *loop, state []value) []value {
 	state = slices.Clone(state)
 	for i, phi := range phisOf(l.header) {
 		typ := phi.Type()

@@ -27,10 +27,10 @@ type machine struct {
 	initializing bool
 	// carried holds what was stored in fields that only one place stores to.
 	carried map[*types.Var]value
-	// fed holds the other fields to which some place has stored a part of a resource.
-	fed map[*types.Var]bool
-	// defaulted holds the fields that the code fills in, and tested those whose presence it asks for on the way to a name.
-	defaulted, tested map[resourceField]bool
+	// writtenFromResource holds the other fields to which some place has stored a part of a resource.
+	writtenFromResource map[*types.Var]bool
+	// defaulted holds the fields that the code fills in while they are unset.
+	defaulted map[resourceField]bool
 }
 
 // A run is the state of the machine from one entry point to its return.
@@ -48,7 +48,7 @@ type run struct {
 	maps      []usedMap
 	mapSeen   map[usedMap]bool
 	claims    map[*site]bool
-	sightings []sighting
+	uses      []nameUse
 	// builderNames holds the name that each apply configuration was given.
 	builderNames map[term]value
 	// missed holds the fields that were read before any run had stored to them.
@@ -60,12 +60,9 @@ func newMachine(p *project) *machine {
 		project: p, logic: newLogic(), helpers: map[string]*Helper{},
 		visited: map[*ssa.Function]bool{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
 		globals: map[*ssa.Global]*object{}, initialized: map[*ssa.Package]bool{}, carried: map[*types.Var]value{},
-		fed: map[*types.Var]bool{}, defaulted: map[resourceField]bool{}, tested: map[resourceField]bool{},
+		writtenFromResource: map[*types.Var]bool{}, defaulted: map[resourceField]bool{},
 	}
 }
-
-// spent is the work of this run so far, in units of about one instruction.
-func (m *machine) spent() int { return m.steps + m.work/4 }
 
 func newRun() run {
 	return run{
@@ -74,15 +71,15 @@ func newRun() run {
 	}
 }
 
-// runFrom runs fn with unknown arguments. It returns why it could not finish, or "".
-func (m *machine) runFrom(fn *ssa.Function) (problem string) {
+// runFrom runs fn with unknown arguments. It returns the message of a panic, or "".
+func (m *machine) runFrom(fn *ssa.Function) (panicked string) {
 	m.total += m.spent()
 	m.run, m.work = newRun(), 0
 	m.budget = max(minRunSteps, (maxSteps-m.total)/2)
 	defer func() {
 		// Go is a large language. A construct that trips the machine costs one entry point, not the scan.
 		if r := recover(); r != nil {
-			problem, m.initializing = fmt.Sprintf("scan failed on it (%v)", r), false
+			panicked, m.initializing = fmt.Sprint(r), false
 		}
 	}()
 	var args, bindings []value
@@ -93,10 +90,7 @@ func (m *machine) runFrom(fn *ssa.Function) (problem string) {
 		bindings = append(bindings, only(m.outside(v.Type(), v.Name())))
 	}
 	m.execute(fn, args, bindings)
-	m.harvest()
-	if m.cutShort {
-		return "it reaches too much code to follow every call"
-	}
+	m.collectNames()
 	return ""
 }
 
@@ -112,7 +106,7 @@ func (m *machine) global(g *ssa.Global) pointer {
 			// What a variable points to may be filled in later, as settings are.
 			if v, ok := member.(*ssa.Global); ok && m.globals[v] != nil {
 				if p, ok := sole[pointer](m.globals[v].value); ok {
-					m.forget(p, func(t types.Type) *symbol { return m.outside(t, v.Name()) })
+					m.havoc(p, func(t types.Type) *symbol { return m.outside(t, v.Name()) })
 				}
 			}
 		}

@@ -200,8 +200,8 @@ func (m *machine) overlay(old value, g guard, v value) value {
 	return m.join(out)
 }
 
-// forget accounts for code that scan does not see, and that may fill in what p points to.
-func (m *machine) forget(p pointer, unknown func(types.Type) *symbol) {
+// havoc accounts for code that scan does not see, and that may fill in what p points to.
+func (m *machine) havoc(p pointer, unknown func(types.Type) *symbol) {
 	typ := p.elemType()
 	switch typ.Underlying().(type) {
 	case *types.Struct:

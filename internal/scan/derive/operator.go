@@ -3,9 +3,10 @@ package derive
 import (
 	"go/token"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 func (m *machine) binary(op *ssa.BinOp) value {
@@ -110,7 +111,7 @@ func (m *machine) nonEmpty(t term) term {
 			return boolean(true)
 		}
 		if t.table == nil || len(t.table.entries) == 0 {
-			return m.literalFor(fact{field: t, test: isNonEmpty})
+			return m.literalFor(fact{field: t, test: IsNonEmpty})
 		}
 	case *list:
 		if t.exact() || slices.ContainsFunc(t.items, func(i item) bool { return len(i.guard) == 0 }) {
@@ -121,7 +122,7 @@ func (m *machine) nonEmpty(t term) term {
 			return m.nonEmpty(t.parts[0].symbol)
 		}
 		filled := func(p part) bool {
-			return p.kind == literalPart || p.hasSoundEdges() || p.kind == orPart && m.nonEmpty(p.inner) == term(boolean(true))
+			return p.kind == literalPart || p.hasAlphanumericEnds() || p.kind == orPart && m.nonEmpty(p.inner) == term(boolean(true))
 		}
 		if len(t.parts) == 0 || slices.ContainsFunc(t.parts, filled) {
 			return boolean(len(t.parts) > 0)
@@ -138,11 +139,11 @@ func (m *machine) equal(a, b term) term {
 	switch b := b.(type) {
 	case null:
 		if s, ok := a.(*symbol); ok {
-			if s.kind != nil && pointee(s.typ) != nil && strings.HasSuffix(s.path, "[*]") {
+			if pointee(s.typ) != nil && s.endsIn(schema.Each) {
 				// The server admits no null among the items.
 				return boolean(false)
 			}
-			return -m.literalFor(fact{field: s, test: isPresent})
+			return -m.literalFor(fact{field: s, test: IsPresent})
 		}
 		if l, ok := a.(*list); ok && m.nonEmpty(l) != term(boolean(true)) {
 			return m.fresh()
@@ -150,7 +151,7 @@ func (m *machine) equal(a, b term) term {
 		return boolean(a == term(b))
 	case *record:
 		if s, ok := a.(*symbol); ok && isConstant(b) {
-			return -m.literalFor(fact{field: s, test: isPresent})
+			return -m.literalFor(fact{field: s, test: IsPresent})
 		}
 	case boolean:
 		if b {
@@ -166,7 +167,7 @@ func (m *machine) equal(a, b term) term {
 				return m.negate(m.nonEmpty(a.of))
 			}
 		case *symbol:
-			return m.literalFor(fact{field: a, test: isEqual, operand: m.asText(b).key})
+			return m.literalFor(fact{field: a, test: EqualsNumber, number: int64(b)})
 		}
 	case *text:
 		if word, ok := b.constant(); ok {
@@ -198,7 +199,7 @@ func (m *machine) equalString(a term, word string) term {
 		return boolean(s == word)
 	}
 	if len(t.parts) == 1 && t.parts[0].isPlain() {
-		return m.literalFor(fact{field: t.parts[0].symbol, test: isEqual, operand: word})
+		return m.literalFor(fact{field: t.parts[0].symbol, test: EqualsText, text: word})
 	}
 	return m.fresh()
 }

@@ -19,30 +19,32 @@ type outcome struct {
 	constants []Constant
 }
 
-// untraced is the vaguest reason, and sorts after those that begin with "a" or "it".
-const untraced = "nothing ties it to a resource"
-
 // An occurrence is a name on one path through the code.
 type occurrence struct {
 	Name
-	requirements []requirement
+	requirements []Test
 }
 
-func (m *machine) isCarried(field *types.Var) bool { return len(m.carried[field]) > 0 || m.fed[field] }
+func (m *machine) isCarried(field *types.Var) bool {
+	return len(m.carried[field]) > 0 || m.writtenFromResource[field]
+}
 
 func (m *machine) outcomeOf(fn *ssa.Function) outcome {
 	o := outcome{entry: fn}
-	if problem := m.runFrom(fn); problem != "" {
-		o.unknowns = append(o.unknowns, Unknown{Reason: "names below " + fn.Name() + " may be missing: " + problem, Position: m.place(fn.Pos())})
+	switch panicked := m.runFrom(fn); {
+	case panicked != "":
+		o.unknowns = append(o.unknowns, Unknown{Reasons: []Reason{Crashed.About(fn.Name())}, Panic: panicked, Position: m.place(fn.Pos())})
+	case m.cutShort:
+		o.unknowns = append(o.unknowns, Unknown{Reasons: []Reason{OutOfBudget.About(fn.Name())}, Position: m.place(fn.Pos())})
 	}
 	o.missed = m.missed
-	for _, s := range m.sightings {
+	for _, s := range m.uses {
 		m.classify(&o, s)
 	}
 	return o
 }
 
-func (m *machine) classify(o *outcome, s sighting) {
+func (m *machine) classify(o *outcome, s nameUse) {
 	site := s.text.site
 	t := m.withoutUnset(s.text, s.guard).at(site)
 	if m.claims[site] {
@@ -55,8 +57,8 @@ func (m *machine) classify(o *outcome, s sighting) {
 		return
 	}
 	kind := sourceOf(t)
-	unknown := func(reason string) {
-		u := Unknown{Target: s.target, Kind: kind, Reason: reason, Position: m.place(site.pos)}
+	unknown := func(reason Reason) {
+		u := Unknown{Target: s.target, Kind: kind, Reasons: []Reason{reason}, Position: m.place(site.pos)}
 		if lost := t.firstLost(); lost != nil {
 			u.Func = lost.lostIn
 		}
@@ -68,19 +70,19 @@ func (m *machine) classify(o *outcome, s sighting) {
 	case slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return s.earlier }):
 		// The name was derived, and is reported, from the spec itself.
 		return
-	case t.loss() != "":
-		unknown(t.loss())
+	case t.firstLost() != nil:
+		unknown(t.firstLost().loss)
 		return
 	case kind == nil:
 		if !incidental && slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return !isInteger(s.typ) }) {
-			unknown(untraced)
+			unknown(Reason{Cause: NotFromResource})
 		}
 		return
-	case slices.ContainsFunc(t.symbols(), (*symbol).isStray):
-		unknown("it has a part whose origin was not found")
+	case slices.ContainsFunc(t.symbols(), (*symbol).hasNoOrigin):
+		unknown(Reason{Cause: PartWithoutOrigin})
 		return
 	case s.target == "":
-		unknown("the child's kind cannot be told")
+		unknown(Reason{Cause: UnknownChildKind})
 		return
 	case !isWorthNaming(t, kind, s.target, incidental):
 		return
@@ -94,7 +96,7 @@ func (m *machine) classify(o *outcome, s sighting) {
 	}
 	tmpl, err := templateOf(t, kind)
 	if err != nil {
-		unknown("it does not fit a template: " + err.Error())
+		unknown(BadTemplate.About(err.Error()))
 		return
 	}
 	name := Name{Kind: kind, Template: tmpl, Target: s.target, Shortened: shortened, Repairer: t.repairer, Position: m.place(site.pos)}
@@ -107,10 +109,10 @@ func (m *machine) classify(o *outcome, s sighting) {
 // isWorthNaming rejects what is true but is no derived name.
 func isWorthNaming(t *text, kind *Kind, as string, incidental bool) bool {
 	if field := soleField(t); field != nil {
-		if field.path == ".metadata.name" {
+		if field.path.IsName() {
 			return as != kind.target()
 		}
-		if strings.HasPrefix(field.path, ".metadata.") {
+		if field.isBelow("metadata") {
 			return false
 		}
 	}

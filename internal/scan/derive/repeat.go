@@ -14,10 +14,8 @@ import (
 // This file spots the calls that would find nothing new.
 
 const (
-	// heavySteps is the cost from which a call is worth comparing with those before it.
-	heavySteps = 10_000
-	// fingerprintDepth is how far through pointers and fields two calls must agree.
-	fingerprintDepth = 3
+	// summaryDepth is how far through pointers and fields two calls must agree.
+	summaryDepth = 3
 )
 
 type repetition struct {
@@ -25,8 +23,8 @@ type repetition struct {
 	arguments string
 }
 
-// repeats reports whether this run has already made the same call, for no fewer resources.
-func (m *machine) repeats(fn *ssa.Function, args []value) bool {
+// isRedundant reports whether this run has already made the same call, under a path condition that the present one implies.
+func (m *machine) isRedundant(fn *ssa.Function, args []value) bool {
 	if !m.heavy[fn] || slices.ContainsFunc(slices.Collect(fn.Signature.Results().Variables()), func(v *types.Var) bool {
 		_, name := nameOf(v.Type())
 		return !isError(v.Type()) && !isBasic(v.Type(), types.IsBoolean|types.IsNumeric) && name != "Result"
@@ -35,7 +33,7 @@ func (m *machine) repeats(fn *ssa.Function, args []value) bool {
 	}
 	var b strings.Builder
 	for _, arg := range args {
-		fingerprint(&b, arg, fingerprintDepth)
+		writeSummary(&b, arg, summaryDepth)
 	}
 	var required guard
 	for _, l := range m.path {
@@ -54,8 +52,8 @@ func (m *machine) repeats(fn *ssa.Function, args []value) bool {
 	return false
 }
 
-// fingerprint writes what v could contribute to a name.
-func fingerprint(b *strings.Builder, v value, depth int) {
+// writeSummary writes what v could contribute to a name.
+func writeSummary(b *strings.Builder, v value, depth int) {
 	for _, o := range v {
 		switch t := unbox(o.term).(type) {
 		case number, boolean, null:
@@ -66,27 +64,27 @@ func fingerprint(b *strings.Builder, v value, depth int) {
 			}
 		case *symbol:
 			if t.kind != nil {
-				b.WriteString(t.kind.Name + t.path)
+				b.WriteString(t.kind.Name + t.path.String())
 			}
 		case *closure:
 			fmt.Fprintf(b, "%p", t)
 		case pointer:
 			if depth > 0 {
 				b.WriteString(t.path)
-				fingerprint(b, t.object.value, depth-1)
+				writeSummary(b, t.object.value, depth-1)
 			}
 		case *list:
 			for _, i := range t.items {
-				fingerprint(b, only(i.at), depth)
+				writeSummary(b, only(i.at), depth)
 			}
 		case *record:
 			if t.base != nil && t.base.kind != nil {
-				b.WriteString(t.base.kind.Name + t.base.path)
+				b.WriteString(t.base.kind.Name + t.base.path.String())
 				break
 			}
 			for _, index := range slices.Sorted(maps.Keys(t.fields)) {
 				if depth > 0 {
-					fingerprint(b, t.fields[index], depth-1)
+					writeSummary(b, t.fields[index], depth-1)
 				}
 			}
 		}

@@ -6,7 +6,7 @@ import "go/types"
 func init() {
 	const sets = "k8s.io/apimachinery/pkg/util/sets."
 	register(func(m *machine, in invocation) value {
-		set := only(m.newTable(in.result))
+		set := only(m.newMap(in.result))
 		m.insert(set, in.args[0])
 		return set
 	}, sets+"New", sets+"NewString")
@@ -24,7 +24,7 @@ func init() {
 }
 
 func (m *machine) insert(set, members value) {
-	m.eachTable(set, func(t *table) {
+	m.eachMap(set, func(t *table) {
 		// What the methods that are not modelled add or delete is not known.
 		t.open = true
 		for _, i := range m.listOf(members).items {

@@ -32,8 +32,8 @@ func mergeSites(a, b *site) *site {
 	return &merged
 }
 
-// A sighting is a string that is used as a target. The target is empty where the child's kind is not known.
-type sighting struct {
+// A nameUse is a string that is used as a target. The target is empty where the child's kind is not known.
+type nameUse struct {
 	text   *text
 	target string
 	guard  guard
@@ -59,22 +59,22 @@ func (m *machine) store(p pointer, r role, v value) {
 func (m *machine) storeAt(p pointer, r role, v value, pos token.Pos) {
 	switch {
 	case r.names:
-		v = m.stamped(r, v, pos)
+		v = m.withUseSite(r, v, pos)
 	case r.content:
 		m.readContent(p.object, v)
 	case r.meta:
-		v = m.stampedMeta(v, p.elemType(), pos)
+		v = m.metaWithUseSite(v, p.elemType(), pos)
 	default:
-		m.storeNowhere(r, v)
+		m.recordAtOnce(r, v)
 	}
 	m.write(p, v)
 }
 
-// storeNowhere reports a value at once, without following the object that takes it.
-func (m *machine) storeNowhere(r role, v value) {
+// recordAtOnce reports a value at once, without following the object that takes it.
+func (m *machine) recordAtOnce(r role, v value) {
 	switch {
 	case r.names:
-		m.sight(m.stamped(r, v, m.here()), "")
+		m.recordUse(m.withUseSite(r, v, m.here()), "")
 	case r.target != "":
 		m.useString(v, r)
 	default:
@@ -82,19 +82,19 @@ func (m *machine) storeNowhere(r role, v value) {
 	}
 }
 
-func (m *machine) stamped(r role, v value, pos token.Pos) value {
+func (m *machine) withUseSite(r role, v value, pos token.Pos) value {
 	return m.eachText(v, func(t *text) *text { return t.at(&site{pos: pos, guard: m.path, generated: r.generates}) })
 }
 
-// stampedMeta makes a site of an ObjectMeta that is copied whole from a resource, name included.
-func (m *machine) stampedMeta(v value, typ types.Type, pos token.Pos) value {
+// metaWithUseSite makes a site of an ObjectMeta that is copied whole from a resource, name included.
+func (m *machine) metaWithUseSite(v value, typ types.Type, pos token.Pos) value {
 	index := fieldIndex(typ, "Name")
 	return m.each(v, func(t term) value {
 		name := m.member(only(t), index)
 		if len(name) != 1 || soleField(name[0].term) == nil || m.asText(name[0].term).site != nil {
 			return only(t)
 		}
-		return m.updated(only(t), typ, []rune{rune(index)}, nil, m.stamped(nameRole, name, pos))
+		return m.updated(only(t), typ, []rune{rune(index)}, nil, m.withUseSite(nameRole, name, pos))
 	})
 }
 
@@ -113,7 +113,7 @@ func (m *machine) useString(v value, r role) {
 				return
 			}
 		}
-		m.sight(m.stamped(r, only(t), m.here()), r.target)
+		m.recordUse(m.withUseSite(r, only(t), m.here()), r.target)
 	})
 }
 
@@ -121,7 +121,7 @@ func (m *machine) useMap(v value, use *mapUse) {
 	if use == nil {
 		return
 	}
-	m.eachTable(v, func(t *table) {
+	m.eachMap(v, func(t *table) {
 		t.use = use
 		if used := (usedMap{t, use}); !m.mapSeen[used] {
 			m.mapSeen[used] = true
@@ -135,17 +135,17 @@ type usedMap struct {
 	use   *mapUse
 }
 
-// sight records the options of v that have been put to use as names.
-func (m *machine) sight(v value, target string) {
+// recordUse records the options of v that have been put to use as names.
+func (m *machine) recordUse(v value, target string) {
 	m.visit(v, func(t term) {
 		if t, ok := unbox(t).(*text); ok && t.site != nil && !m.conflict(m.path, t.site.guard) {
-			m.sightings = append(m.sightings, sighting{t, target, m.path.and(t.site.guard...)})
+			m.uses = append(m.uses, nameUse{t, target, m.path.and(t.site.guard...)})
 		}
 	})
 }
 
-// handOver notes that code out of sight gets an object. Its name is read now, because the variable may be used again.
-func (m *machine) handOver(p pointer, method string) {
+// passToLibrary notes that code out of sight gets an object. Its name is read now, because the variable may be used again.
+func (m *machine) passToLibrary(p pointer, method string) {
 	if method == "Get" || method == "Delete" {
 		p.object.lookedUp = true
 		return
@@ -155,7 +155,7 @@ func (m *machine) handOver(p pointer, method string) {
 	}
 	p.object.used = true
 	if slices.Contains(writeMethods, method) && m.holdsMeta(p.elemType()) {
-		m.sightObjects(m.read(p), p.elemType())
+		m.recordObjects(m.read(p), p.elemType())
 	}
 }
 

@@ -45,8 +45,8 @@ func init() {
 			return m.each(in.args[1], func(affix term) value {
 				return m.eachText(in.args[0], func(t *text) *text {
 					trimmed := m.trimAffix(t, m.asText(affix), s)
-					if loss := trimmed.loss(); loss != "" {
-						return m.unlessOutside(t, loss)
+					if lost := trimmed.firstLost(); lost != nil {
+						return m.lostIfDerived(t, lost.loss)
 					}
 					return trimmed
 				})
@@ -113,9 +113,9 @@ func (m *machine) split(in invocation) value {
 		}
 		return only(pieces)
 	}
-	some := func(t *text) *text { return m.unlessOutside(t, "it is the result of "+in.name) }
+	some := func(t *text) *text { return m.lostIfDerived(t, ResultOfCall.About(in.name)) }
 	first := m.eachText(in.args[0], func(t *text) *text {
-		if field := soleField(t); field != nil && field.path == ".metadata.uid" && separator == "-" {
+		if field := soleField(t); field != nil && field.isField("metadata", "uid") && separator == "-" {
 			return t.cut(len("01234567"))
 		}
 		return some(t)
@@ -132,7 +132,7 @@ func (m *machine) buffered(buffer value) value {
 		if _, ok := t.(*text); ok {
 			return only(t)
 		}
-		return only(m.lostText("it is read from a buffer"))
+		return only(m.lostText(Reason{Cause: FromBuffer}))
 	})
 }
 
@@ -180,7 +180,7 @@ func (m *machine) substitute(v value, from string, to value) value {
 			return only(m.replace(t, from, word))
 		}
 		if !fills {
-			return m.opaque(stringType, "it fills in a pattern that is not constant", only(t), to)
+			return m.opaque(stringType, Reason{Cause: VariablePattern}, only(t), to)
 		}
 		var pieces []value
 		for _, p := range t.parts {
@@ -202,7 +202,7 @@ func (m *machine) substitute(v value, from string, to value) value {
 func (m *machine) joinStrings(items, separator value) value {
 	l := m.listOf(items)
 	if slices.ContainsFunc(l.items, func(i item) bool { return i.guard.repeats() }) {
-		return m.opaque(stringType, "it joins a list of unknown length in "+displayName(m.frame.fn), only(l))
+		return m.opaque(stringType, JoinedList.About(displayName(m.frame.fn)), only(l))
 	}
 	// absent stands for "no item yet".
 	joined := only(absent{})

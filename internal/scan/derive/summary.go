@@ -3,10 +3,10 @@ package derive
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // summarize merges the paths that lead to one name.
@@ -20,7 +20,7 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 		position finding.Position
 	}
 	result := &Result{Kinds: m.kinds}
-	shared := map[identity][]requirement{}
+	shared := map[identity][]Test{}
 	index := map[sited]int{}
 	for _, o := range outcomes {
 		result.Unknowns = append(result.Unknowns, o.unknowns...)
@@ -28,7 +28,7 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 		for _, n := range o.names {
 			id := identity{n.Kind, n.Template.String(), n.Target}
 			if before, seen := shared[id]; seen {
-				n.requirements = slices.DeleteFunc(before, func(r requirement) bool { return !slices.Contains(n.requirements, r) })
+				n.requirements = slices.DeleteFunc(before, func(r Test) bool { return !slices.ContainsFunc(n.requirements, r.Equal) })
 			}
 			shared[id] = n.requirements
 			if i, seen := index[sited{id, n.Position}]; seen {
@@ -44,10 +44,10 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 	for i := range result.Names {
 		n := &result.Names[i]
 		requirements := shared[identity{n.Kind, n.Template.String(), n.Target}]
-		n.When = condition(m.withoutDefaulted(requirements, n.Kind), neededFields(n.Template))
+		n.When = m.condition(requirements, n.Kind, neededFields(n.Template))
 		for _, r := range requirements {
-			if r.test == isNonEmpty || r.test == isEqual || r.test == isPresent {
-				n.Checked = append(n.Checked, r.path)
+			if r.Kind == IsNonEmpty || r.Kind == EqualsText || r.Kind == IsPresent {
+				n.Checked = append(n.Checked, r.Path)
 			}
 		}
 	}
@@ -56,14 +56,18 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 			cmp.Compare(a.Template.String(), b.Template.String()), cmp.Compare(a.Target, b.Target))
 	})
 	slices.SortStableFunc(result.Unknowns, func(a, b Unknown) int {
-		return cmp.Or(a.Position.Compare(b.Position), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(a.Position.Compare(b.Position), cmp.Compare(a.Target, b.Target), a.Reasons[0].compare(b.Reasons[0]))
 	})
 	// Every kind that passes through one place would repeat it.
 	var unknowns []Unknown
 	for _, u := range result.Unknowns {
-		if last := len(unknowns) - 1; last < 0 || unknowns[last].Position != u.Position || unknowns[last].Target != u.Target {
+		last := len(unknowns) - 1
+		if last < 0 || unknowns[last].Position != u.Position || unknowns[last].Target != u.Target {
 			unknowns = append(unknowns, u)
-		} else if unknowns[last].Kind != u.Kind {
+			continue
+		}
+		unknowns[last].Reasons = slices.Compact(append(unknowns[last].Reasons, u.Reasons...))
+		if unknowns[last].Kind != u.Kind {
 			unknowns[last].Kind = nil
 		}
 	}
@@ -76,15 +80,15 @@ func (m *machine) summarize(outcomes []outcome) *Result {
 }
 
 // neededFields returns the paths without whose parents a template gives no name.
-func neededFields(t template.Template) []string {
-	var paths []string
+func neededFields(t template.Template) []schema.Path {
+	var paths []schema.Path
 	for _, part := range t {
 		switch p := part.(type) {
 		case template.Field:
-			paths = append(paths, p.Path.String())
+			paths = append(paths, p.Path)
 		case template.Or:
-			if path := p.Field.Path.String(); strings.Contains(path, "[") {
-				paths = append(paths, path[:strings.LastIndexByte(path, '[')+1])
+			if items := itemsOf(p.Field.Path); items != nil {
+				paths = append(paths, items)
 			}
 		case template.Filtered:
 			paths = append(paths, neededFields(p.Inner)...)
@@ -103,7 +107,7 @@ func (r *Result) dropStores() {
 	for _, n := range r.Names {
 		if n.Target == data.key {
 			if forms[n.Position]++; forms[n.Position] == maxKeyForms+1 {
-				r.Unknowns = append(r.Unknowns, Unknown{Target: n.Target, Reason: "it takes too many forms", Position: n.Position})
+				r.Unknowns = append(r.Unknowns, Unknown{Target: n.Target, Reasons: []Reason{{Cause: TooManyForms}}, Position: n.Position})
 			}
 		}
 	}
@@ -129,4 +133,14 @@ func (r *Result) dropSubsumed() {
 		}
 	}
 	r.Names = slices.DeleteFunc(r.Names, func(n Name) bool { return subsumed[use{n.Position, n.Kind, n.Target, n.Template.String()}] })
+}
+
+// itemsOf returns the path up to its last step into a list or map, or nil if it has none.
+func itemsOf(path schema.Path) schema.Path {
+	for i, step := range slices.Backward(path) {
+		if step.Kind != schema.Property {
+			return path[:i+1]
+		}
+	}
+	return nil
 }

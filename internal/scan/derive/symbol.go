@@ -18,16 +18,15 @@ type symbol struct {
 
 	// kind and path say which field of which resource this is.
 	kind *Kind
-	path string
-	// optional holds the paths, up to this one, that a resource may leave out.
-	optional []string
+	path schema.Path
 	// earlier is set within a copy of the spec that the status keeps, to compare with or to clean up after.
 	earlier bool
 	// name describes a value from outside.
 	name       string
 	objectName bool
 	// loss says what could not be followed, and lostIn is the function that a Helper could stand in for, if any.
-	loss, lostIn string
+	loss   Reason
+	lostIn string
 
 	// foundAt is the key under which the value was found in a map that the code did not make.
 	foundAt *text
@@ -49,11 +48,28 @@ type symbol struct {
 // unnamed describes a value whose origin is not known, and that may come from a resource after all.
 const unnamed = ""
 
-// isStray reports whether calling s a parameter would be a guess.
-func (s *symbol) isStray() bool { return s.kind == nil && s.name == unnamed && isString(s.typ) }
+// hasNoOrigin reports whether calling s a parameter would be a guess.
+func (s *symbol) hasNoOrigin() bool { return s.kind == nil && s.name == unnamed && isString(s.typ) }
+
+func (s *symbol) isLost() bool { return s.loss.Cause != "" }
+
+// isField reports whether s is the field of a resource that these JSON names lead to.
+func (s *symbol) isField(names ...string) bool {
+	return s.kind != nil && slices.Equal(s.path, schema.Properties(names...))
+}
+
+// isBelow reports whether s lies in one of the top-level fields of a resource, such as "spec".
+func (s *symbol) isBelow(top string) bool {
+	return s.kind != nil && len(s.path) > 0 && s.path[0].Name == top
+}
+
+// endsIn reports whether s is an item, value or key in a resource, as kind says.
+func (s *symbol) endsIn(kind schema.StepKind) bool {
+	return s.kind != nil && len(s.path) > 0 && s.path[len(s.path)-1].Kind == kind
+}
 
 func (s *symbol) isObjectName() bool {
-	return s.kind != nil && (s.path == ".metadata.name" || s.path == ".metadata.namespace")
+	return s.isField("metadata", "name") || s.isField("metadata", "namespace")
 }
 
 // outside returns a value that comes from no resource, unless its type says that it is part of one.
@@ -64,7 +80,7 @@ func (m *machine) outside(typ types.Type, name string) *symbol {
 	return &symbol{typ: typ, name: name}
 }
 
-func (m *machine) lost(typ types.Type, why string) *symbol {
+func (m *machine) lost(typ types.Type, why Reason) *symbol {
 	if s := m.resourceOfType(typ); s != nil {
 		return s
 	}
@@ -79,7 +95,7 @@ func (m *machine) lost(typ types.Type, why string) *symbol {
 // lostWith returns a value that is made from one that was lost before.
 func (m *machine) lostWith(typ types.Type, cause *symbol) *symbol {
 	s := m.lost(typ, cause.loss)
-	if s.loss != "" {
+	if s.isLost() {
 		s.lostIn = cause.lostIn
 	}
 	return s
@@ -93,7 +109,7 @@ func (m *machine) resourceOfType(typ types.Type) *symbol {
 	elem := pointee(typ)
 	if elem != nil {
 		if s := m.resourceOfType(elem); s != nil && pointee(elem) == nil {
-			return &symbol{typ: typ, kind: s.kind, path: s.path, optional: s.optional, object: m.objectOf(s)}
+			return &symbol{typ: typ, kind: s.kind, path: s.path, object: m.objectOf(s)}
 		}
 		return nil
 	}
@@ -127,15 +143,15 @@ func (m *machine) objectOf(s *symbol) *object {
 }
 
 // child returns the symbol inside s that key stands for. step extends the path within a resource.
-func (m *machine) child(s *symbol, key string, typ types.Type, step, name string) *symbol {
+func (m *machine) child(s *symbol, key string, typ types.Type, step schema.Path, name string) *symbol {
 	c := s.children[key]
 	switch {
 	case c != nil:
 		return c
 	case s.kind != nil:
-		c = &symbol{typ: typ, kind: s.kind, path: s.path + step, optional: s.optional}
-		c.earlier = s.earlier || strings.HasPrefix(s.path, ".status") && s.kind.isSpec(typ)
-	case s.loss != "":
+		c = &symbol{typ: typ, kind: s.kind, path: slices.Concat(s.path, step)}
+		c.earlier = s.earlier || s.isBelow("status") && s.kind.isSpec(typ)
+	case s.isLost():
 		c = m.lostWith(typ, s)
 	default:
 		c = m.outside(typ, name)
@@ -150,13 +166,13 @@ func (m *machine) child(s *symbol, key string, typ types.Type, step, name string
 func (m *machine) fieldOf(s *symbol, index int) *symbol {
 	st, ok := s.typ.Underlying().(*types.Struct)
 	if !ok || index >= st.NumFields() {
-		return m.lost(stringType, "it reads a value through an unsafe conversion")
+		return m.lost(stringType, Reason{Cause: UnsafeConversion})
 	}
 	field := st.Field(index)
 	if c := s.children[field.Name()]; c != nil {
 		return c
 	}
-	step, optional := jsonStep(st, index)
+	step, serialized := jsonStep(st, index)
 	name := field.Name()
 	if named, ok := types.Unalias(s.typ).(*types.Named); ok && field.Embedded() {
 		name = named.Obj().Name()
@@ -167,38 +183,34 @@ func (m *machine) fieldOf(s *symbol, index int) *symbol {
 	}
 	c := m.child(s, field.Name(), field.Type(), step, name)
 	c.objectName = objectName
-	switch {
-	case s.kind == nil:
-	case step == ".-" || !field.Exported() || isNamed(field.Type(), metaPackage, "TypeMeta"):
-		c.kind, c.name = nil, name
-	case optional && step != "":
-		c.optional = append(slices.Clone(s.optional), c.path)
+	if s.kind != nil && (!serialized || isNamed(field.Type(), metaPackage, "TypeMeta")) {
+		c.kind, c.path, c.name = nil, nil, name
 	}
 	return c
 }
 
 // jsonStep returns what a struct field adds to a JSON path, which for an inlined struct is nothing.
-func jsonStep(st *types.Struct, index int) (step string, optional bool) {
+func jsonStep(st *types.Struct, index int) (step schema.Path, serialized bool) {
 	field := st.Field(index)
-	name, options, _ := strings.Cut(reflect.StructTag(st.Tag(index)).Get("json"), ",")
+	name, _, _ := strings.Cut(reflect.StructTag(st.Tag(index)).Get("json"), ",")
 	switch {
 	case name != "":
 	case field.Embedded() && isNamed(field.Type(), metaPackage, "ObjectMeta"):
 		name = "metadata"
 	case field.Embedded():
-		return "", false
+		return nil, field.Exported()
 	default:
 		name = field.Name()
 	}
-	return schema.Properties(name).String(), strings.Contains(options, "omit") || pointee(field.Type()) != nil
+	return schema.Properties(name), field.Exported() && name != "-"
 }
 
 // elementOf returns what a pointer points to, or any item of a list or map.
 func (m *machine) elementOf(s *symbol) *symbol {
 	if elem := pointee(s.typ); elem != nil {
-		return m.child(s, "*", elem, "", s.name)
+		return m.child(s, "*", elem, nil, s.name)
 	}
-	return m.child(s, "[*]", elemType(s.typ), "[*]", s.name)
+	return m.child(s, "[*]", elemType(s.typ), schema.Path{{Kind: schema.Each}}, s.name)
 }
 
 func (m *machine) keyOf(s *symbol) *symbol {
@@ -206,7 +218,7 @@ func (m *machine) keyOf(s *symbol) *symbol {
 	if t, ok := s.typ.Underlying().(*types.Map); ok {
 		key = t.Key()
 	}
-	return m.child(s, "[key]", key, "[key]", "key")
+	return m.child(s, "[key]", key, schema.Path{{Kind: schema.Key}}, "key")
 }
 
 // bindName records that an outside string was the key by which a resource was fetched: it is that
@@ -216,8 +228,8 @@ func (m *machine) bindName(key value, kind *Kind) {
 		return
 	}
 	if t := m.asText(key[0].term); len(t.parts) == 1 && t.parts[0].isPlain() {
-		if s := t.parts[0].symbol; s.kind == nil && s.loss == "" && isString(s.typ) {
-			s.kind, s.path = kind, ".metadata.name"
+		if s := t.parts[0].symbol; s.kind == nil && !s.isLost() && isString(s.typ) {
+			s.kind, s.path = kind, schema.Properties("metadata", "name")
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/types"
 	"slices"
-	"strconv"
 )
 
 // A table is a map.
@@ -38,12 +37,12 @@ func (e *entry) isCarriedOver(o option) bool {
 	return at != nil && at.key == e.keyText.key
 }
 
-func (m *machine) newTable(typ types.Type) *table {
+func (m *machine) newMap(typ types.Type) *table {
 	return &table{typ: typ, guard: m.path, frozen: m.initializing}
 }
 
-// asTable returns the map that t is, or nil.
-func (m *machine) asTable(t term) *table {
+// asMap returns the map that t is, or nil.
+func (m *machine) asMap(t term) *table {
 	switch t := unbox(t).(type) {
 	case *table:
 		return t
@@ -56,9 +55,9 @@ func (m *machine) asTable(t term) *table {
 	return nil
 }
 
-func (m *machine) eachTable(v value, do func(*table)) {
+func (m *machine) eachMap(v value, do func(*table)) {
 	m.visit(v, func(t term) {
-		if t := m.asTable(t); t != nil {
+		if t := m.asMap(t); t != nil {
 			do(t)
 		}
 	})
@@ -148,17 +147,17 @@ func (m *machine) lookup(t *table, key term) value {
 		switch {
 		case t.base == nil && constant && isString(elemType(t.typ)) && slices.ContainsFunc(t.entries, func(e *entry) bool { return derived(e.value) }):
 			// In a map that was made for the resource, this is no value from outside.
-			other = m.lost(elemType(t.typ), "it reads the key "+strconv.Quote(word)+", which may not have been set")
+			other = m.lost(elemType(t.typ), MissingKey.About(word))
 		case t.base == nil:
 			other = m.outside(elemType(t.typ), unnamed)
 		case t.base.kind == nil:
-			other = m.child(t.base, keyText.key, elemType(t.typ), "", word)
+			other = m.child(t.base, keyText.key, elemType(t.typ), nil, word)
 		case key == term(m.keyOf(t.base)):
 			return only(m.elementOf(t.base))
 		case constant && isString(elemType(t.typ)):
 			other = m.outside(elemType(t.typ), word)
 		default:
-			other = m.lost(elemType(t.typ), "a template cannot name one entry of "+t.base.path)
+			other = m.lost(elemType(t.typ), OneEntry.About(t.base.path.String()))
 		}
 		other.foundAt = keyText
 		set := m.fresh()
@@ -169,7 +168,7 @@ func (m *machine) lookup(t *table, key term) value {
 // index is the expression container[key] on a map: the value, and whether it is there.
 func (m *machine) index(container, key value, elem types.Type) (v, ok value) {
 	found := m.each(container, func(c term) value {
-		if t := m.asTable(c); t != nil {
+		if t := m.asMap(c); t != nil {
 			return m.each(key, func(k term) value { return m.lookup(t, k) })
 		}
 		return only(absent{})
@@ -196,7 +195,7 @@ type pair struct {
 func (m *machine) pairs(v value) []pair {
 	var all []pair
 	for _, o := range v {
-		t := m.asTable(o.term)
+		t := m.asMap(o.term)
 		if t == nil {
 			continue
 		}

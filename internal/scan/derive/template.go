@@ -2,7 +2,6 @@ package derive
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,7 +41,7 @@ func sourceOf(t *text) *Kind {
 			continue
 		}
 		weights[s.kind]++
-		if s.path == ".metadata.name" || strings.HasPrefix(s.path, ".spec.") {
+		if s.path.IsName() || s.isBelow("spec") {
 			weights[s.kind] += 10
 		}
 		if best == nil || weights[s.kind] > weights[best] {
@@ -58,12 +57,11 @@ func templateOf(t *text, kind *Kind) (template.Template, error) {
 	out := w.text(t)
 	// The limits of the syntax, such as on depth and lengths, are the parser's to enforce.
 	_, err := template.Parse(out.String())
-	return out, errors.Join(w.err, err)
+	return out, err
 }
 
 type templateWriter struct {
 	kind *Kind
-	err  error
 }
 
 func (w *templateWriter) text(t *text) template.Template {
@@ -116,19 +114,16 @@ const maxIntDigits = 10
 
 func (w *templateWriter) symbol(s *symbol) template.Part {
 	if s.kind == w.kind {
-		parsed, err := template.Parse("{" + s.path + "}")
-		if err == nil {
-			return parsed[0]
-		}
-		w.err = err
+		return template.Field{Path: s.path}
 	}
 	param := template.Param{Name: identifier(s.name)}
 	if s.kind != nil {
-		param.Name = identifier(s.kind.Name + " " + s.path[strings.LastIndexByte(s.path, '.')+1:])
+		path := s.path.String()
+		param.Name = identifier(s.kind.Name + " " + path[strings.LastIndexByte(path, '.')+1:])
 	}
 	if isInteger(s.typ) {
 		param.Max = maxIntDigits
-	} else if s.objectName || s.kind != nil && s.path == ".metadata.name" {
+	} else if s.objectName || s.kind != nil && s.path.IsName() {
 		param.Like = anyObject
 	}
 	return param

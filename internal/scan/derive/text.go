@@ -128,17 +128,10 @@ func (t *text) symbols() []*symbol {
 	return all
 }
 
-// loss says why t cannot be written as a template, and is empty if it can.
-func (t *text) loss() string {
-	if s := t.firstLost(); s != nil {
-		return s.loss
-	}
-	return ""
-}
-
+// firstLost returns the first part that keeps t from being written as a template, or nil.
 func (t *text) firstLost() *symbol {
 	for _, s := range t.symbols() {
-		if s.loss != "" {
+		if s.isLost() {
 			return s
 		}
 	}
@@ -175,7 +168,7 @@ func (m *machine) asText(t term) *text {
 		}
 		return t.text
 	}
-	return m.lostText("it prints a value that is not a string or a number")
+	return m.lostText(Reason{Cause: UnprintableValue})
 }
 
 func (m *machine) textOfSymbol(s *symbol) *text {
@@ -185,12 +178,12 @@ func (m *machine) textOfSymbol(s *symbol) *text {
 	case isBasic(s.typ, types.IsBoolean):
 		return newText(part{kind: booleanPart})
 	case s.kind != nil && !isString(s.typ) && !isInteger(s.typ):
-		return m.lostText("it prints " + s.path + ", which is not a string or an integer")
+		return m.lostText(UnprintableField.About(s.path.String()))
 	}
 	return newText(part{kind: symbolPart, symbol: s})
 }
 
-func (m *machine) lostText(why string) *text { return m.asText(m.lost(stringType, why)) }
+func (m *machine) lostText(why Reason) *text { return m.asText(m.lost(stringType, why)) }
 
 // eachText applies do to every option of a string.
 func (m *machine) eachText(v value, do func(*text) *text) value {
@@ -208,7 +201,7 @@ func (m *machine) concat(values ...value) value {
 			return m.eachText(v, func(b *text) *text {
 				a := m.asText(left)
 				if len(a.key)+len(b.key) > maxTextSize {
-					return m.lostText("it is too long to be a name")
+					return m.lostText(Reason{Cause: TooLong})
 				}
 				t := newText(slices.Concat(a.parts, b.parts)...)
 				t.shortened, t.repairer = a.shortened || b.shortened, cmp.Or(a.repairer, b.repairer)

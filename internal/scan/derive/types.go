@@ -1,8 +1,6 @@
 package derive
 
-import (
-	"go/types"
-)
+import "go/types"
 
 const (
 	metaPackage = "k8s.io/apimachinery/pkg/apis/meta/v1"

@@ -10,7 +10,7 @@ import (
 
 // callBack calls the functions in v. Parameters beyond args are unknown.
 func (m *machine) callBack(v value, args ...value) value {
-	return m.spread(v, func(t term) value {
+	return m.eachCallee(v, func(t term) value {
 		fn, ok := unbox(t).(*closure)
 		if !ok {
 			return nil
@@ -29,9 +29,9 @@ func (m *machine) unknownCall(in invocation) value {
 	isDerived := derived(in.args...)
 	unknown := func(t types.Type) *symbol {
 		if isDerived {
-			s := m.lost(t, "it is the result of "+in.name)
+			s := m.lost(t, ResultOfCall.About(in.name))
 			// The standard library's functions do too many things for one description.
-			if root, _, _ := strings.Cut(in.name, "/"); s.loss != "" && s.lostIn == "" && root != in.name && strings.Contains(root, ".") && isDescribable(in.signature) {
+			if root, _, _ := strings.Cut(in.name, "/"); s.isLost() && s.lostIn == "" && root != in.name && strings.Contains(root, ".") && isDescribable(in.signature) {
 				s.lostIn = in.name
 			}
 			return s
@@ -46,8 +46,8 @@ func (m *machine) unknownCall(in invocation) value {
 		m.visit(arg, func(t term) {
 			switch t := unbox(t).(type) {
 			case pointer:
-				m.handOver(t, in.method)
-				m.forget(t, filled)
+				m.passToLibrary(t, in.method)
+				m.havoc(t, filled)
 			case *table:
 				t.open = true
 			}

@@ -163,7 +163,7 @@ func (m *machine) join(options value) value {
 	if len(v) > maxOptions {
 		v = v[:maxOptions]
 		if _, ok := v[0].term.(*text); ok {
-			v[maxOptions-1] = option{term: m.lostText("it has too many alternatives")}
+			v[maxOptions-1] = option{term: m.lostText(Reason{Cause: TooManyAlternatives})}
 		}
 	}
 	return v
@@ -211,7 +211,7 @@ func derivedWithin(depth int, values ...value) bool {
 func termDerived(depth int, t term) bool {
 	switch t := t.(type) {
 	case *symbol:
-		return t.kind != nil || t.loss != ""
+		return t.kind != nil || t.isLost()
 	case *text:
 		return slices.ContainsFunc(t.symbols(), func(s *symbol) bool { return termDerived(depth, s) })
 	case pointer:

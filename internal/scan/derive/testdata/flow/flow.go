@@ -50,7 +50,7 @@ func Shards(c *api.Cache) (all []corev1.Volume) {
 		if i > 0 {
 			name = fmt.Sprintf("%s-shard-%d", name, i)
 		}
-		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when self.spec.replicas > 1
+		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when spec.replicas>1
 	}
 	return all
 }
@@ -95,10 +95,10 @@ func Branches(c *api.Cache, leader bool) ([]corev1.Volume, error) {
 	}
 	all := []corev1.Volume{
 		{Name: prefix + c.Name + role}, // want Cache f-{.metadata.name}-follower VolumeName; Cache l-{.metadata.name}-leader VolumeName
-		{Name: c.Name + "-" + s},       // want Cache {.metadata.name}-f VolumeName when self.spec.mode == 'fast'; Cache {.metadata.name}-s VolumeName
+		{Name: c.Name + "-" + s},       // want Cache {.metadata.name}-f VolumeName when spec.mode=fast; Cache {.metadata.name}-s VolumeName
 	}
 	if c.HasBackup() {
-		all = append(all, corev1.Volume{Name: c.Name + "-b"}) // want Cache {.metadata.name}-b VolumeName when has(self.spec.backup) && has(self.spec.metrics) && self.spec.metrics
+		all = append(all, corev1.Volume{Name: c.Name + "-b"}) // want Cache {.metadata.name}-b VolumeName when spec.backup present and spec.metrics
 	}
 	if c.Spec.Backup != nil || c.Spec.Metrics {
 		all = append(all, corev1.Volume{Name: c.Name + "-either"}) // want Cache {.metadata.name}-either VolumeName
@@ -212,7 +212,7 @@ func SavesDefaults(c *api.Cache) []corev1.Volume {
 	}
 	all := []corev1.Volume{{Name: c.Name + "-always"}} // want Cache {.metadata.name}-always VolumeName
 	if c.Spec.Tuning.Eager {
-		all = append(all, corev1.Volume{Name: c.Name + "-eager"}) // want Cache {.metadata.name}-eager VolumeName when has(self.spec.tuning) && self.spec.tuning.eager
+		all = append(all, corev1.Volume{Name: c.Name + "-eager"}) // want Cache {.metadata.name}-eager VolumeName when spec.tuning.eager
 	}
 	return all
 }

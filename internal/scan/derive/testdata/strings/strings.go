@@ -47,7 +47,7 @@ func Operations(c *api.Cache, node *corev1.Node, data []byte) []corev1.Volume {
 		{Name: fmt.Sprint(c.Name, "-", 1)},                                                            // want Cache {.metadata.name}-1 VolumeName
 		{Name: c.Name + strconv.Itoa(int(c.Spec.Replicas))},                                           // want Cache {.metadata.name}{.spec.replicas} VolumeName
 		{Name: naming.Join("x", c.Namespace, c.Name)},                                                 // want Cache x-{.metadata.namespace}-{.metadata.name} VolumeName
-		{Name: strings.Join(append(parts, "j"), "-")},                                                 // want Cache {.metadata.name}-j VolumeName; Cache {.metadata.name}-metrics-j VolumeName when has(self.spec.metrics) && self.spec.metrics
+		{Name: strings.Join(append(parts, "j"), "-")},                                                 // want Cache {.metadata.name}-j VolumeName; Cache {.metadata.name}-metrics-j VolumeName when spec.metrics
 		{Name: naming.Headless(c.Name)},                                                               // want Cache {.metadata.name}-svc-headless VolumeName
 		{Name: strings.TrimSuffix(naming.Headless(c.Name), "-headless")},                              // want Cache {.metadata.name}-svc VolumeName
 		{Name: strings.ToLower("X-" + c.Spec.Zone)},                                                   // want Cache x-{.spec.zone | lower} VolumeName

@@ -18,8 +18,8 @@ func Replan(c *api.Cache, s *Shard, region string) { s.Pool, s.Region = c.Spec.S
 
 func Serve(c *api.Cache, s *Shard, queue chan string) []corev1.Service {
 	return []corev1.Service{
-		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Pool}},   // want unknown origin was not found
-		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + <-queue}},  // want unknown origin was not found
+		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Pool}},   // want unknown part-without-origin
+		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + <-queue}},  // want unknown part-without-origin
 		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Region}}, // want Cache {.metadata.name}-{param region} Service
 	}
 }

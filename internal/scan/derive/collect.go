@@ -5,59 +5,61 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
-// harvest reads the names out of the objects and maps of a run, once nothing can change them any more.
-func (m *machine) harvest() {
+// collectNames reads the names out of the objects and maps of a run, once nothing can change them any more.
+func (m *machine) collectNames() {
 	for _, o := range m.objects {
 		if (o.lookedUp || o.moved) && !o.used {
 			// The object was only ever a key, or a draft.
 			continue
 		}
 		m.path = nil
-		m.sightObjects(o.value, o.typ)
+		m.recordObjects(o.value, o.typ)
 		if o.name != nil {
-			m.sightUnstructured(o)
+			m.recordUnstructured(o)
 		}
 	}
 	for _, used := range m.maps {
 		for _, e := range used.table.entries {
-			if key := soleField(e.keyText); key != nil && strings.HasSuffix(key.path, "[key]") {
+			if key := soleField(e.keyText); key != nil && key.endsIn(schema.Key) {
 				// A map of the resource is copied whole: nothing is derived.
 				continue
 			}
 			if slices.ContainsFunc(e.value, func(o option) bool { return o.term != absent{} }) && !slices.ContainsFunc(e.value, e.isCarriedOver) {
-				m.sight(only(e.keyText), used.use.key)
+				m.recordUse(only(e.keyText), used.use.key)
 			}
 			if used.use.value != "" {
-				m.sight(e.value, used.use.value)
+				m.recordUse(e.value, used.use.value)
 			}
 		}
 	}
 }
 
-func (m *machine) sightUnstructured(o *object) {
+func (m *machine) recordUnstructured(o *object) {
 	if o.kind == nil {
-		m.sight(o.name, "")
+		m.recordUse(o.name, "")
 	}
 	m.visit(o.kind, func(t term) {
 		target := ""
 		if kind, ok := m.asText(t).constant(); ok {
 			target = m.targetOfName(kind, !slices.ContainsFunc(m.kinds, func(k *Kind) bool { return k.Name == kind }))
 		}
-		m.sight(o.name, target)
+		m.recordUse(o.name, target)
 	})
 }
 
-// sightObjects finds the objects in a value of a struct or array type.
-func (m *machine) sightObjects(v value, typ types.Type) {
+// recordObjects finds the objects in a value of a struct or array type.
+func (m *machine) recordObjects(v value, typ types.Type) {
 	m.visit(v, func(t term) {
 		r, ok := t.(*record)
 		if !ok {
 			return
 		}
 		if isObjectType(typ) {
-			m.sightName(only(r), typ, m.targetOf(r, typ))
+			m.recordName(only(r), typ, m.targetOf(r, typ))
 		}
 		if isNamed(typ, "k8s.io/api/apps/v1", "StatefulSetSpec") {
 			for _, i := range m.listOf(m.field(only(r), typ, "VolumeClaimTemplates")).items {
@@ -66,15 +68,15 @@ func (m *machine) sightObjects(v value, typ types.Type) {
 		}
 		for _, index := range slices.Sorted(maps.Keys(r.fields)) {
 			if inner := memberType(typ, index); m.holdsMeta(inner) {
-				m.sightObjects(r.fields[index], inner)
+				m.recordObjects(r.fields[index], inner)
 			}
 		}
 	})
 }
 
-func (m *machine) sightName(object value, typ types.Type, target string) {
-	m.sight(m.field(object, typ, "ObjectMeta", "Name"), target)
-	m.sight(m.field(object, typ, "ObjectMeta", "GenerateName"), target)
+func (m *machine) recordName(object value, typ types.Type, target string) {
+	m.recordUse(m.field(object, typ, "ObjectMeta", "Name"), target)
+	m.recordUse(m.field(object, typ, "ObjectMeta", "GenerateName"), target)
 }
 
 // markClaim notes the name of a StatefulSet's claim template. That becomes a volume, and no object has the name.
