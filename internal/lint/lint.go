@@ -1,25 +1,24 @@
 // Package lint says whether a cluster would accept and serve a set of CRDs.
 //
-// Each rule has a file. A rule looks either at one CRD, as a subject, or at the names of all CRDs, as members.
+// Each rule has a file. A rule looks either at one CRD, as a subject, or in package crdnames at the names of all.
 // A subject is dropped once it is checked, so that memory does not grow with the input. What the server does
 // is for package kube to know; this package finds the line at fault and words the advice.
 package lint
 
 import (
 	"errors"
-	"slices"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/lint/crdnames"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // Rules lists the rules of this package.
 var Rules = []finding.Rule{
-	InvalidCRD, NameConflict, NameConflictOnUpdate,
-	BuiltinName, AmbiguousName, TooLargeForApply, UndeletableObjects, DeadPath, Unsatisfiable, UndeclaredRequired,
+	InvalidCRD, crdnames.NameConflict, crdnames.NameConflictOnUpdate, crdnames.BuiltinName, crdnames.AmbiguousName,
+	TooLargeForApply, UndeletableObjects, DeadPath, Unsatisfiable, UndeclaredRequired,
 	NoServedVersion, IgnoredField, UnknownFormat, DuplicateKey,
 }
 
@@ -28,7 +27,7 @@ var (
 	crdChecks = []func(*subject){
 		checkValidity, checkStoredSize, checkApplySize, checkUndeletable, checkPaths, checkServed,
 	}
-	schemaChecks = []func(*subject, *schemaNode){checkSatisfiable, checkRequired, checkFormat}
+	schemaChecks = []func(*subject, liveVersion, *schema.Node){checkSatisfiable, checkRequired, checkFormat}
 )
 
 // Options describe the cluster.
@@ -43,7 +42,7 @@ type Options struct {
 func Files(files []*manifest.File, opts Options) (findings []finding.Finding, checked int, err error) {
 	type result struct {
 		copy     manifest.Copy
-		member   *member
+		names    *crdnames.CRD
 		findings []finding.Finding
 	}
 	results, err := manifest.Map(files, opts.Progress, func(doc *manifest.Document) (result, bool, error) {
@@ -51,60 +50,44 @@ func Files(files []*manifest.File, opts Options) (findings []finding.Finding, ch
 			return result{}, false, nil
 		}
 		s, err := checkDocument(doc, opts)
-		r := result{copy: manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: doc.Digest()}, findings: s.placed()}
+		r := result{copy: manifest.Copy{Origin: doc.Origin, Name: doc.Name, Digest: doc.Digest()}, findings: s.merged()}
 		if s.crd != nil {
 			origin := doc.Origin // A method value of doc might keep its content alive.
-			r.member = newMember(s.crd, origin.Position)
+			r.names = crdnames.NewCRD(s.crd, origin.Position)
 		}
 		return r, true, err
 	})
 	results, copyErr := manifest.Distinct(results, func(r result) manifest.Copy { return r.copy })
-	var members []*member
+	var names []*crdnames.CRD
 	for _, r := range results {
-		if findings = append(findings, r.findings...); r.member != nil {
-			members = append(members, r.member)
+		findings = append(findings, r.findings...)
+		if r.names != nil {
+			names = append(names, r.names)
 		}
 	}
-	findings = append(findings, checkNames(members, opts.Installed)...)
+	findings = append(findings, crdnames.Check(names, opts.Installed.crdNames())...)
 	finding.Sort(findings)
 	return findings, len(results), errors.Join(err, copyErr)
 }
 
 func checkDocument(doc *manifest.Document, opts Options) (s *subject, err error) {
-	s = &subject{doc: doc, server: opts.Server, findings: DuplicateKeys(doc)}
-	if s.crd = decode(s); s.crd == nil {
+	s = &subject{doc: doc, server: opts.Server}
+	s.crd = decode(s)
+	checkDuplicateKeys(s)
+	if s.crd == nil {
 		return s, nil
 	}
 	s.installed, err = opts.Installed.definition(doc.Name, s.abridged)
 	for _, run := range crdChecks {
 		run(s)
 	}
-	s.walkSchemas(func(n *schemaNode) {
-		for _, run := range schemaChecks {
-			run(s, n)
-		}
-	})
-	return s, err
-}
-
-// Locator returns the place that stands for a path in a CRD, such as ".spec.names.shortNames[0]".
-type Locator func(crd *apiextensionsv1.CustomResourceDefinition, path string) finding.Position
-
-// NameRules lists the rules that Names runs.
-var NameRules = []finding.Rule{NameConflict, NameConflictOnUpdate, BuiltinName, AmbiguousName}
-
-// Names checks only the names of CRDs that are in memory, as for a fresh cluster. The findings are sorted.
-func Names(crds []*apiextensionsv1.CustomResourceDefinition, locate Locator) []finding.Finding {
-	var members []*member
-	for _, crd := range crds {
-		members = append(members, newMember(crd, func(path string) finding.Position { return locate(crd, path) }))
+	for _, v := range s.servedVersions() {
+		v.root.Walk(func(n *schema.Node) bool {
+			for _, run := range schemaChecks {
+				run(s, v, n)
+			}
+			return true
+		})
 	}
-	findings := checkNames(members, nil)
-	finding.Sort(findings)
-	return findings
-}
-
-func checkNames(members []*member, cluster *Cluster) []finding.Finding {
-	set := newNameSet(members, cluster)
-	return slices.Concat(checkConflicts(set), checkOwnShortNames(set), checkKubectlNames(set))
+	return s, err
 }

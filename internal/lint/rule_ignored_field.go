@@ -16,6 +16,11 @@ var IgnoredField = finding.Rule{
 }
 
 func reportIgnored(s *subject, fault manifest.Fault) {
-	s.report(IgnoredField, fault.Path, fault.Message,
-		lines("The server drops it without a warning, so it has no effect.", suggest.Hint(fault.Key, fault.Known))).Position = s.doc.KeyPosition(fault.Path)
+	reportUnknownField(s, IgnoredField, fault, "The server drops it without a warning, so it has no effect.")
+}
+
+func reportUnknownField(s *subject, rule finding.Rule, fault manifest.Fault, consequence string) {
+	f := s.at(rule, fault.Path, fault.Message, finding.Lines(consequence, suggest.Hint(fault.Key, fault.Known)))
+	f.Position = s.doc.KeyPosition(fault.Path)
+	s.add(f, "unknown-field", fault.Key, withoutVersion(fault.Path))
 }

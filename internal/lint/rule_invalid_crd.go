@@ -11,7 +11,6 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
-	"github.com/namesake/namesake/internal/suggest"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -32,7 +31,7 @@ const refused = "The server refuses the CRD."
 func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 	if want := apiextensionsv1.SchemeGroupVersion.String(); s.doc.APIVersion != want {
 		s.report(InvalidCRD, ".apiVersion", fmt.Sprintf("apiVersion is %q, not %q", s.doc.APIVersion, want),
-			"Since Kubernetes 1.22, servers take CRDs in no other version.")
+			"Since Kubernetes 1.22, servers take CRDs in no other version.", "api-version", s.doc.APIVersion)
 		return nil
 	}
 	wrongType := false
@@ -41,11 +40,10 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 		switch fault.Kind {
 		case manifest.WrongType:
 			wrongType = true
-			s.report(InvalidCRD, fault.Path, fault.Message, "The server cannot decode the CRD, so its other checks have not run.")
+			f := s.at(InvalidCRD, fault.Path, fault.Message, "The server cannot decode the CRD, so its other checks have not run.")
+			s.addReleased(f, fault.Message, "wrong-type", withoutVersion(fault.Path))
 		case manifest.UnknownField:
-			s.report(InvalidCRD, fault.Path, fault.Message, lines(
-				"With kubectl's default of strict validation, the server refuses the CRD. Otherwise it drops the field.",
-				suggest.Hint(fault.Key, fault.Known))).Position = s.doc.KeyPosition(fault.Path)
+			reportUnknownField(s, InvalidCRD, fault, "With kubectl's default of strict validation, the server refuses the CRD. Otherwise it drops the field.")
 		case manifest.DroppedField:
 			reportIgnored(s, fault)
 		}
@@ -53,12 +51,14 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 	if wrongType {
 		return nil
 	}
-	if s.abridged = len(s.doc.JSON) <= kube.MaxWorkingSize; !s.abridged {
+	s.abridged = len(s.doc.JSON) <= kube.MaxWorkingSize
+	if !s.abridged {
 		outline = s.doc // Its size depends on what the versions share, descriptions included.
 	}
 	crd, err := outline.CRD()
 	if err != nil {
-		s.report(InvalidCRD, "", errors.Unwrap(err).Error(), refused)
+		message := errors.Unwrap(err).Error()
+		s.addReleased(s.at(InvalidCRD, "", message, refused), message, "undecodable")
 		return nil
 	}
 	return crd.Def
@@ -77,7 +77,7 @@ func checkValidity(s *subject) {
 			message, help = compileWords(p)
 		case kube.OverBudget, kube.OverTotalBudget:
 			if advised++; advised <= maxAdvised {
-				help = lines(refused, costAdvice(p, s.server))
+				help = finding.Lines(refused, costAdvice(p, s.server))
 			}
 			for _, e := range p.Expressions[1:] {
 				related = append(related, finding.Place{
@@ -90,13 +90,15 @@ func checkValidity(s *subject) {
 			path, message, help = invalidWords(s, p)
 		}
 		if p.Since != 0 {
-			help = lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, s.server))
+			help = finding.Lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, s.server))
 		}
 		// The server reports what all versions share once.
 		for i := 1; i < len(p.Versions); i++ {
 			related = append(related, s.sameIn(p.Versions[i], versionPrefix.ReplaceAllLiteralString(path, fmt.Sprintf(".spec.versions[%d]", i))))
 		}
-		s.report(InvalidCRD, path, message, help).Related = related
+		f := s.at(InvalidCRD, path, message, help)
+		f.Related = related
+		s.addReleased(f, message, "refused", withoutVersion(path))
 	}
 }
 
@@ -109,7 +111,7 @@ var (
 // invalidWords puts the field before the server's message, which does not name it.
 func invalidWords(s *subject, p kube.Problem) (path, message, help string) {
 	if m := storedVersion.FindStringSubmatch(p.Message); m != nil {
-		return ".spec.versions", fmt.Sprintf("version %s is missing, but the cluster may hold objects that are stored in it", m[1]), lines(
+		return ".spec.versions", fmt.Sprintf("version %s is missing, but the cluster may hold objects that are stored in it", m[1]), finding.Lines(
 			"The server refuses the update while the version is in the installed CRD's status.storedVersions.",
 			"Keep it with served: false, until a storage migration has rewritten the objects and taken it off that list.")
 	}
@@ -161,7 +163,7 @@ func compileWords(p kube.Problem) (message, help string) {
 	if strings.HasPrefix(reason, "undefined field") && strings.Contains(p.Expressions[0].Text, "self.metadata.") && p.Expressions[0].Field == "" {
 		help = "Of metadata, a rule sees only name and generateName."
 	}
-	return what + " does not compile: " + reason, lines(picture, refused, help)
+	return what + " does not compile: " + reason, finding.Lines(picture, refused, help)
 }
 
 // maxRuleShown is the length up to which a rule is repeated in a help text.
@@ -197,7 +199,7 @@ func costAdvice(p kube.Problem, server kube.Version) string {
 			note = "The bound on metadata.name counts only if the schema also declares apiVersion, kind and metadata.generateName."
 		}
 	}
-	return lines(strings.Join(causes, " "), "It fits with these bounds, or lower ones:", lines(bounds...), note)
+	return finding.Lines(strings.Join(causes, " "), "It fits with these bounds, or lower ones:", finding.Lines(bounds...), note)
 }
 
 func checkStoredSize(s *subject) {
@@ -206,7 +208,8 @@ func checkStoredSize(s *subject) {
 		size, limit, what = kube.StoredSize(s.crd, size), kube.MaxStoredSize, "etcd stores by default"
 	}
 	if size > limit {
-		s.report(InvalidCRD, ".metadata.name", fmt.Sprintf("the CRD is %d bytes of JSON, more than the %d that %s", size, limit, what),
-			lines("No form of kubectl create or apply can install it.", shrinkAdvice))
+		f := s.at(InvalidCRD, ".metadata.name", fmt.Sprintf("the CRD is %d bytes of JSON, more than the %d that %s", size, limit, what),
+			finding.Lines("No form of kubectl create or apply can install it.", shrinkAdvice))
+		s.addReleased(f, releasedTooLarge(size, limit), "size")
 	}
 }

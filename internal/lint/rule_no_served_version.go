@@ -20,6 +20,6 @@ func checkServed(s *subject) {
 	versions := s.crd.Spec.Versions
 	if len(versions) > 0 && !slices.ContainsFunc(versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served }) {
 		s.report(NoServedVersion, ".spec.versions[0].served", "no version is served",
-			"The CRD becomes Established, but every request for its objects gets 404. Set served: true on a version.")
+			"The CRD becomes Established, but every request for its objects gets 404. Set served: true on a version.", "none")
 	}
 }

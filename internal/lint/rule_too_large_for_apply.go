@@ -33,7 +33,7 @@ func checkApplySize(s *subject) {
 			atTheLimit = "It is also within 1 KB of etcd's limit, where a CRD may never be established and cannot be deleted."
 		}
 	}
-	s.report(TooLargeForApply, ".metadata.name", "the CRD is too large for client-side apply", lines(
+	s.report(TooLargeForApply, ".metadata.name", "the CRD is too large for client-side apply", finding.Lines(
 		fmt.Sprintf(`"kubectl apply" needs %d bytes of annotations for it, and fails beyond %d. "kubectl apply --server-side" works.`, size, kube.MaxAnnotationsSize),
-		atTheLimit, shrinkAdvice))
+		atTheLimit, shrinkAdvice), "size")
 }

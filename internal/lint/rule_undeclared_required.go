@@ -8,6 +8,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
@@ -20,32 +21,33 @@ var UndeclaredRequired = finding.Rule{
 		"Correct the name, declare the field, or take it off the list.",
 }
 
-func checkRequired(s *subject, n *schemaNode) {
+func checkRequired(s *subject, v liveVersion, n *schema.Node) {
 	if n.Type != "object" {
 		return
 	}
-	checkRequiredList(s, n, n.Required, "", "The server prunes the field first, so %s can never be valid.")
+	checkRequiredList(s, v, n, n.Required, "", "The server prunes the field first, so %s can never be valid.")
 	for keyword, branches := range map[string][]apiextensionsv1.JSONSchemaProps{".allOf": n.AllOf, ".anyOf": n.AnyOf, ".oneOf": n.OneOf} {
 		for i := range branches {
-			checkRequiredList(s, n, branches[i].Required, fmt.Sprintf("%s[%d]", keyword, i), "The server prunes the field first, so %s can never match this branch.")
+			checkRequiredList(s, v, n, branches[i].Required, fmt.Sprintf("%s[%d]", keyword, i), "The server prunes the field first, so %s can never match this branch.")
 		}
 	}
 }
 
 // checkRequiredList reports the names in the list under n's branch. consequence has a verb for the node's field.
-func checkRequiredList(s *subject, n *schemaNode, required []string, branch, consequence string) {
+func checkRequiredList(s *subject, v liveVersion, n *schema.Node, required []string, branch, consequence string) {
 	hints := 0
 	for i, name := range required {
-		if _, declared := n.Properties[name]; declared || n.keepsUndeclared() || n.isResource() && slices.Contains(resourceFields, name) {
+		if _, declared := n.Properties[name]; declared || keepsUndeclared(n) || isResource(n) && slices.Contains(resourceFields, name) {
 			continue
 		}
 		hint := ""
-		if hints++; hints <= maxHints {
+		hints++
+		if hints <= maxHints {
 			hint = suggest.Hint(name, slices.Sorted(maps.Keys(n.Properties)))
 		}
-		s.report(UndeclaredRequired, fmt.Sprintf("%s%s.required[%d]", n.path(), branch, i),
-			fmt.Sprintf("%s requires %q, but does not declare it", n.field(), name),
-			lines(fmt.Sprintf(consequence, n.field()), hint))
+		s.report(UndeclaredRequired, fmt.Sprintf("%s%s.required[%d]", v.pathOf(n), branch, i),
+			fmt.Sprintf("%s requires %q, but does not declare it", fieldName(n), name),
+			finding.Lines(fmt.Sprintf(consequence, fieldName(n)), hint), "field", fieldName(n), name, branch)
 	}
 }
 

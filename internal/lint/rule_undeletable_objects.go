@@ -2,10 +2,12 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/google/cel-go/common/ast"
+
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
 )
 
@@ -19,54 +21,36 @@ var UndeletableObjects = finding.Rule{
 		"Apply the rule only on create, with optionalOldSelf. The finding shows that form.",
 }
 
-var (
-	// celLiteral matches raw strings and other strings.
-	celLiteral = regexp.MustCompile(`(?s)\b[rR](?:""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
-	celToken   = regexp.MustCompile(celLiteral.String() + `|(?:\s|//[^\n]*)+`)
-	celSelf    = regexp.MustCompile(`(^|[^.\w?])self\b`)
-	celOldSelf = regexp.MustCompile(`(^|[^.\w?])oldSelf\b`)
-	celOwnName = regexp.MustCompile(`(^|[^.\w?])self\s*\.\??\s*metadata\s*\.\??\s*name\b`)
-)
-
 func checkUndeletable(s *subject) {
 	for _, v := range s.servedVersions() {
-		for i, rule := range v.root.XValidations {
-			if !strings.Contains(rule.Rule, "metadata") {
+		for i, written := range v.root.XValidations {
+			rule, err := celexpr.Parse(written.Rule)
+			if err != nil || rule.UsesOldSelf() || !slices.ContainsFunc(rule.Reads, readsName) {
 				continue
 			}
-			text := oneLine(rule.Rule)
-			code := celLiteral.ReplaceAllStringFunc(text, func(literal string) string { return strings.Repeat(" ", len(literal)) })
-			if celOwnName.MatchString(code) && !celOldSelf.MatchString(code) {
-				s.report(UndeletableObjects, fmt.Sprintf("%s%s.x-kubernetes-validations[%d].rule", v.path, schemaKey, i),
-					"this rule on metadata.name also runs on updates, and a name cannot change", lines(
-						"A stored object that breaks it can never be written again, not even to remove a finalizer.", safeForm(text, code)))
-			}
+			s.report(UndeletableObjects, fmt.Sprintf("%s.x-kubernetes-validations[%d].rule", v.pathOf(v.root), i),
+				"this rule on metadata.name also runs on updates, and a name cannot change",
+				finding.Lines("A stored object that breaks it can never be written again, not even to remove a finalizer.", safeForm(rule)),
+				"name-rule", written.Rule)
 		}
 	}
 }
 
-// oneLine takes the comments and line breaks out of a rule, so that more can follow it.
-func oneLine(rule string) string {
-	return strings.TrimSpace(celToken.ReplaceAllStringFunc(rule, func(token string) string {
-		if token[0] == '/' || token[0] <= ' ' {
-			return " "
-		}
-		return token
-	}))
-}
+func readsName(read celexpr.Read) bool { return read.Path.IsName() }
 
-// safeForm rewrites a rule so that it spares stored objects. code is the rule with its literals blanked.
-func safeForm(rule, code string) string {
+// safeForm rewrites a rule so that it spares stored objects.
+func safeForm(rule *celexpr.Rule) string {
 	item := func(rule string) string { return "  - rule: " + strconv.Quote(rule) }
-	grouped := func(rule string) string { return "(" + rule + ")" }
-	onCreate := lines(item("oldSelf.hasValue() || "+grouped(rule)), "    optionalOldSelf: true")
-	selves := celSelf.FindAllStringIndex(code, -1)
-	if len(selves) == len(celOwnName.FindAllStringIndex(code, -1)) {
-		return lines("Check it on create only:", onCreate)
+	onNew := "(" + rule.Rewrite(nil) + ")"
+	onCreate := finding.Lines(item("oldSelf.hasValue() || "+onNew), "    optionalOldSelf: true")
+	if !slices.ContainsFunc(rule.Reads, func(read celexpr.Read) bool { return !readsName(read) }) {
+		return finding.Lines("Check it on create only:", onCreate)
 	}
-	old := rule
-	for i := len(selves) - 1; i >= 0; i-- {
-		old = old[:selves[i][1]-len("self")] + "oldSelf" + old[selves[i][1]:]
-	}
-	return lines("Check it on create, and on updates of objects that met it before:", onCreate, item(grouped(rule)+" || !"+grouped(old)))
+	onOld := rule.Rewrite(func(x ast.Expr, _ []string) string {
+		if x.Kind() == ast.IdentKind && x.AsIdent() == celexpr.Self {
+			return celexpr.OldSelf
+		}
+		return ""
+	})
+	return finding.Lines("Check it on create, and on updates of objects that met it before:", onCreate, item(onNew+" || !("+onOld+")"))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // UnknownFormat is a format that the server does not check.
@@ -15,9 +16,9 @@ var UnknownFormat = finding.Rule{
 		"Use a format that the server knows, a pattern, or a CEL rule.",
 }
 
-func checkFormat(s *subject, n *schemaNode) {
+func checkFormat(s *subject, v liveVersion, n *schema.Node) {
 	if n.Format != "" && s.server.IgnoresFormat(n.Type, n.Format) {
-		s.report(UnknownFormat, n.path()+".format", fmt.Sprintf("the server does not know the format %q of %s", n.Format, n.field()),
-			fmt.Sprintf("It accepts any %s there. Use a format that it knows, a pattern or a CEL rule.", n.Type))
+		s.report(UnknownFormat, v.pathOf(n)+".format", fmt.Sprintf("the server does not know the format %q of %s", n.Format, fieldName(n)),
+			fmt.Sprintf("It accepts any %s there. Use a format that it knows, a pattern or a CEL rule.", n.Type), "format", n.Format, fieldName(n))
 	}
 }

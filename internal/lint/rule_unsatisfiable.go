@@ -13,6 +13,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Unsatisfiable is a set of bounds that no value meets.
@@ -24,23 +25,25 @@ var Unsatisfiable = finding.Rule{
 		"Correct one of the two sides.",
 }
 
-func checkSatisfiable(s *subject, n *schemaNode) {
-	if keyword, reason := contradiction(&n.JSONSchemaProps); reason != "" {
-		s.report(Unsatisfiable, n.path()+"."+keyword, fmt.Sprintf("no value of %s is valid: %s", n.field(), reason),
-			"The server refuses every object that sets the field. Correct the bounds.")
+func checkSatisfiable(s *subject, v liveVersion, n *schema.Node) {
+	if keyword, reason := contradiction(n.Props); reason != "" {
+		message := fmt.Sprintf("no value of %s is valid: %s", fieldName(n), reason)
+		f := s.at(Unsatisfiable, v.pathOf(n)+"."+keyword, message, "The server refuses every object that sets the field. Correct the bounds.")
+		s.addReleased(f, message, "field", fieldName(n))
 		return
 	}
-	if len(n.Enum) == 0 || isPlainStringEnum(&n.JSONSchemaProps) {
+	if len(n.Enum) == 0 || isPlainStringEnum(n.Props) {
 		return
 	}
-	refused := kube.RefusedEnumValues(&n.JSONSchemaProps)
+	refused := kube.RefusedEnumValues(n.Props)
 	for _, i := range slices.Sorted(maps.Keys(refused)) {
 		value, help := string(n.Enum[i].Raw), "The server refuses an object that uses it."
 		if n.Type == "string" && !strings.HasPrefix(value, `"`) {
 			help += " Put it in quotes: YAML reads on, off, yes and no as booleans, and digits as numbers."
 		}
 		reason := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(refused[i]), "in body"))
-		s.report(Unsatisfiable, fmt.Sprintf("%s.enum[%d]", n.path(), i), fmt.Sprintf("enum value %s of %s is not valid: %s", value, n.field(), reason), help)
+		message := fmt.Sprintf("enum value %s of %s is not valid: %s", value, fieldName(n), reason)
+		s.addReleased(s.at(Unsatisfiable, fmt.Sprintf("%s.enum[%d]", v.pathOf(n), i), message, help), message, "enum-value", fieldName(n), value)
 	}
 }
 

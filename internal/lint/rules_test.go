@@ -13,6 +13,7 @@ import (
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/lint"
+	"github.com/namesake/namesake/internal/lint/crdnames"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -258,12 +259,12 @@ func TestUnknownFieldsOnTheServer(t *testing.T) {
 }
 
 func TestNamesInMemory(t *testing.T) {
-	crds := []*apiextensionsv1.CustomResourceDefinition{
-		parseCRD(t, crdText("as", "a.io", "kind: A, shortNames: [x]")), parseCRD(t, crdText("bs", "a.io", "kind: B, shortNames: [w, x]")),
+	var crds []*crdnames.CRD
+	for _, text := range []string{crdText("as", "a.io", "kind: A, shortNames: [x]"), crdText("bs", "a.io", "kind: B, shortNames: [w, x]")} {
+		crd := parseCRD(t, text)
+		crds = append(crds, crdnames.NewCRD(crd, func(path string) finding.Position { return finding.Position{File: crd.Name + path} }))
 	}
-	findings := lint.Names(crds, func(crd *apiextensionsv1.CustomResourceDefinition, path string) finding.Position {
-		return finding.Position{File: crd.Name + path}
-	})
+	findings := crdnames.Check(crds, nil)
 	if len(findings) != 1 || findings[0].File != "bs.a.io.spec.names.shortNames[1]" || findings[0].Related[0].File != "as.a.io.spec.names.shortNames[0]" {
 		t.Errorf("got %+v", findings)
 	}

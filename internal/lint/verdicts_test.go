@@ -9,6 +9,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/lint"
+	"github.com/namesake/namesake/internal/lint/crdnames"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -35,7 +36,7 @@ func TestVerdictsOfAServer(t *testing.T) {
 				switch {
 				case name == "short-is-own-singular":
 					// The server accepts it on a fresh cluster, and only there.
-					if len(errs) != 1 || errs[0].Rule != lint.NameConflictOnUpdate.ID {
+					if len(errs) != 1 || errs[0].Rule != crdnames.NameConflictOnUpdate.ID {
 						t.Errorf("%s: got %+v", server, errs)
 					}
 				case (verdict == "ok") != (len(errs) == 0):
@@ -50,7 +51,7 @@ func TestVerdictsOfAServer(t *testing.T) {
 
 func matches(f finding.Finding, verdict, reason string) bool {
 	if verdict == "conflict" {
-		return strings.HasPrefix(f.Rule, lint.NameConflict.ID) && (strings.Contains(f.Message, conflictFields[reason]+` "`) || f.Path == ".spec.names")
+		return strings.HasPrefix(f.Rule, crdnames.NameConflict.ID) && (strings.Contains(f.Message, conflictFields[reason]+` "`) || f.Path == ".spec.names")
 	}
 	path := strings.NewReplacer(
 		"spec.validation", "spec.versions[0].schema", "spec.subresources", "spec.versions[0].subresources",

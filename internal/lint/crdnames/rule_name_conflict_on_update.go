@@ -1,4 +1,4 @@
-package lint
+package crdnames
 
 import (
 	"fmt"
@@ -40,7 +40,7 @@ func checkOwnShortNames(set *nameSet) []finding.Finding {
 				severity, outcome = finding.Warning, "This cluster holds the short name already. One that has the CRD without it would set NamesAccepted=False."
 			}
 			f := m.finding(NameConflictOnUpdate, m.pathOf(claim), name, fmt.Sprintf("short name %q is also this CRD's %s", name, fieldWords[repeated]),
-				lines(outcome, fmt.Sprintf("Remove the short name: %q works without it.", "kubectl get "+name)))
+				finding.Lines(outcome, fmt.Sprintf("Remove the short name: %q works without it.", "kubectl get "+name)))
 			f.Severity = severity
 			findings = append(findings, f)
 		}

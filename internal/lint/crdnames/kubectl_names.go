@@ -1,4 +1,4 @@
-package lint
+package crdnames
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ type word struct {
 // asKind ranks below every kube.Role: kubectl tries a word as a kind last.
 const asKind = kube.AsShortName + 1
 
-func wordsOf(m *member) []word {
+func wordsOf(m *CRD) []word {
 	var words []word
 	for _, c := range kube.Claims(m.Name, m.Spec.Names) {
 		w := word{strings.ToLower(c.Name), m.describe(c), m.pathOf(c), kube.AsName}
@@ -41,7 +41,7 @@ func wordsOf(m *member) []word {
 // checkKubectlNames runs BuiltinName and AmbiguousName, which differ in who the other side is.
 func checkKubectlNames(set *nameSet) []finding.Finding {
 	var resources []*kube.Resource
-	members := map[*kube.Resource]*member{}
+	members := map[*kube.Resource]*CRD{}
 	for _, m := range set.applied {
 		r := &kube.Resource{Group: m.Spec.Group, Names: m.Spec.Names}
 		resources, members[r] = append(resources, r), m
@@ -110,7 +110,7 @@ func listed(m kube.Meaning, text string) string {
 	return m.Resource.String()
 }
 
-func reachAdvice(m *member, w word) string {
+func reachAdvice(m *CRD, w word) string {
 	if w.role == kube.AsShortName {
 		return "Choose another short name."
 	}

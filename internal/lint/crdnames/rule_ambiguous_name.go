@@ -1,4 +1,4 @@
-package lint
+package crdnames
 
 import (
 	"fmt"
@@ -16,9 +16,9 @@ var AmbiguousName = finding.Rule{
 		"Choose another name, or give the CRD a short name of its own and accept the finding.",
 }
 
-func customClash(m *member, w word, winner *member, as kube.Meaning) finding.Finding {
+func customClash(m *CRD, w word, winner *CRD, as kube.Meaning) finding.Finding {
 	f := m.finding(AmbiguousName, w.path, w.text, fmt.Sprintf("%s is also %s %s", w.description, roleOf(as, w.text), winner.Name),
-		lines(fmt.Sprintf("%q lists %s.", "kubectl get "+w.text, listed(as, w.text)), reachAdvice(m, w)))
+		finding.Lines(fmt.Sprintf("%q lists %s.", "kubectl get "+w.text, listed(as, w.text)), reachAdvice(m, w)))
 	for _, theirs := range wordsOf(winner) {
 		if theirs.text == w.text && theirs.role == as.Role {
 			f.Related = []finding.Place{winner.place(theirs.path, fmt.Sprintf("%s has the %s", winner.Name, theirs.description))}

@@ -1,4 +1,4 @@
-package lint
+package crdnames
 
 import (
 	"fmt"
@@ -17,12 +17,12 @@ var BuiltinName = finding.Rule{
 		"Choose another name. If the kind is released and cannot change, give it a short name of its own and accept the finding.",
 }
 
-func builtinClash(m *member, w word, rival kube.Meaning, wins bool) finding.Finding {
+func builtinClash(m *CRD, w word, rival kube.Meaning, wins bool) finding.Finding {
 	command := fmt.Sprintf("%q", "kubectl get "+w.text)
 	message := fmt.Sprintf("%s is also %s the built-in %s", w.description, roleOf(rival, w.text), rival.Resource)
-	help := lines(fmt.Sprintf("%s lists %s, not this CRD.", command, listed(rival, w.text)), reachAdvice(m, w))
+	help := finding.Lines(fmt.Sprintf("%s lists %s, not this CRD.", command, listed(rival, w.text)), reachAdvice(m, w))
 	if wins {
-		help = lines(fmt.Sprintf("Once this CRD is installed, %s lists it instead of %s, for everyone in the cluster.", command, rival.Resource),
+		help = finding.Lines(fmt.Sprintf("Once this CRD is installed, %s lists it instead of %s, for everyone in the cluster.", command, rival.Resource),
 			"Choose another name.")
 	}
 	return m.finding(BuiltinName, w.path, w.text, message, help)

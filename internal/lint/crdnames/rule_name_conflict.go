@@ -1,4 +1,4 @@
-package lint
+package crdnames
 
 import (
 	"cmp"
@@ -47,7 +47,7 @@ func checkConflicts(set *nameSet) []finding.Finding {
 	return findings
 }
 
-func (set *nameSet) conflict(loser *member, c kube.NameConflict) finding.Finding {
+func (set *nameSet) conflict(loser *CRD, c kube.NameConflict) finding.Finding {
 	holder := cmp.Or(set.appliedByName[c.Holder.CRD], set.installedByName[c.Holder.CRD])
 	owner := c.Holder.CRD
 	if holder == loser {
@@ -67,7 +67,7 @@ func (set *nameSet) conflict(loser *member, c kube.NameConflict) finding.Finding
 	case loser.isDerived(c.Wanted):
 		fix = fmt.Sprintf("Set spec.names.%s to another name, or change the other CRD's.", c.Wanted.Field)
 	}
-	f := loser.finding(NameConflict, loser.pathOf(c.Wanted), c.Wanted.Name+" "+c.Holder.CRD, message, lines(consequence(c), racy(c), fix))
+	f := loser.finding(NameConflict, loser.pathOf(c.Wanted), c.Wanted.Name+" "+c.Holder.CRD, message, finding.Lines(consequence(c), racy(c), fix))
 	f.Related = []finding.Place{holder.place(holder.pathOf(c.Holder), fmt.Sprintf("%s has the %s", c.Holder.CRD, holder.describe(c.Holder)))}
 	return f
 }
@@ -81,14 +81,14 @@ func (set *nameSet) installedLoser(c kube.NameConflict) []finding.Finding {
 	}
 	f := holder.finding(NameConflict, holder.pathOf(c.Holder), c.Holder.Name+" "+loser.Name,
 		fmt.Sprintf("%s is also %s of the installed %s", holder.describe(c.Holder), withArticle(c.Wanted.Field), loser.Name),
-		lines(loser.Name+" has NamesAccepted=False, and keeps it after this upgrade.", "Change one of the two names, or delete that CRD."))
+		finding.Lines(loser.Name+" has NamesAccepted=False, and keeps it after this upgrade.", "Change one of the two names, or delete that CRD."))
 	f.Severity = finding.Warning
 	f.Related = []finding.Place{loser.place(loser.pathOf(c.Wanted), fmt.Sprintf("%s asks for the %s", loser.Name, loser.describe(c.Wanted)))}
 	return []finding.Finding{f}
 }
 
-func staleRefusal(m *member, c kube.NameConflict) finding.Finding {
-	return m.finding(NameConflict, ".spec.names", "", "the installed CRD has NamesAccepted=False, and these names do not clear it", lines(
+func staleRefusal(m *CRD, c kube.NameConflict) finding.Finding {
+	return m.finding(NameConflict, ".spec.names", "", "the installed CRD has NamesAccepted=False, and these names do not clear it", finding.Lines(
 		consequence(c), racy(c),
 		"The server skips a CRD whose spec.names equal its accepted names. Make one more change to them, such as adding a category."))
 }
