@@ -23,7 +23,7 @@ type checkFlags struct {
 func addCheckFlags(cmd *cobra.Command) *checkFlags {
 	f := &checkFlags{}
 	flags := cmd.Flags()
-	flags.StringVar(&f.format, "format", string(report.Text), "print findings in this `FORMAT`: text, json, github, sarif or markdown")
+	flags.StringVar(&f.format, "format", string(report.Text), "print findings in this `FORMAT`: text, json, github, sarif, markdown or test")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 for warnings too")
 	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0 when there is nothing to check")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files and directories that match `GLOB`; may repeat")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -116,6 +115,20 @@ func (r *checkRun) print(rep report.Report, failure error) error {
 	opts := report.Options{
 		Format: r.format, Color: report.WantsColor(out), Source: r.source, Root: repositoryRoot(), OffDisk: r.offDisk, ToolVersion: version.Namesake(),
 	}
+	switch r.format {
+	case report.SARIF:
+		opts.StandIn = standInFile(r.config.Path, opts.Root)
+	case report.GitHub:
+		// The annotations and the exit code stand without it.
+		if err := writeJobSummary(rep); err != nil {
+			r.cmd.PrintErrln("namesake: cannot write the job summary:", err)
+		}
+	case report.Test:
+		withSteps := slices.DeleteFunc(slices.Clone(rep.Findings), func(f finding.Finding) bool { return len(f.Steps) == 0 })
+		if len(withSteps) < len(rep.Findings) {
+			r.cmd.PrintErrf("Printed %d of %d findings. The others have no writes that show them.\n", len(withSteps), len(rep.Findings))
+		}
+	}
 	if err := errors.Join(failure, report.Write(out, rep, opts)); err != nil {
 		return err
 	}
@@ -131,15 +144,4 @@ func (r *checkRun) outcome(findings []finding.Finding) error {
 		return errFindings
 	}
 	return nil
-}
-
-// repositoryRoot returns the top of the git work tree around the working directory, or "".
-func repositoryRoot() string {
-	dir, err := os.Getwd()
-	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-	}
-	return ""
 }

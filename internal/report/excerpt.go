@@ -13,14 +13,17 @@ type sourceLines struct {
 	read  func(file string) ([]byte, error)
 	file  string
 	lines [][]byte
+	// decoded is the last line that was asked for, which may be a whole file with thousands of findings.
+	decoded     []rune
+	decodedLine int
 }
 
-func (s *sourceLines) line(pos finding.Position) ([]byte, bool) {
+func (s *sourceLines) line(pos finding.Position) ([]rune, bool) {
 	if s.read == nil || pos.Line < 1 {
 		return nil, false
 	}
 	if pos.File != s.file {
-		s.file, s.lines = pos.File, nil
+		s.file, s.lines, s.decodedLine = pos.File, nil, 0
 		// A finding stands without its source line, as for a file of another git revision.
 		if text, err := s.read(pos.File); err == nil {
 			s.lines = bytes.Split(text, []byte("\n"))
@@ -29,7 +32,10 @@ func (s *sourceLines) line(pos finding.Position) ([]byte, bool) {
 	if pos.Line > len(s.lines) {
 		return nil, false
 	}
-	return bytes.TrimRight(s.lines[pos.Line-1], " \t\r"), true
+	if pos.Line != s.decodedLine {
+		s.decoded, s.decodedLine = bytes.Runes(bytes.TrimRight(s.lines[pos.Line-1], " \t\r")), pos.Line
+	}
+	return s.decoded, true
 }
 
 // Of a longer line, such as a whole CRD in JSON, only a window around the column is shown.
@@ -39,20 +45,23 @@ const (
 )
 
 // excerpt returns what to show of a line, and the offset and width of the token at column. The width is 0 if there is none.
-func excerpt(line []byte, column int) (shown string, offset, width int) {
-	runes := bytes.Runes(line)
-	if offset = column - 1; offset < 0 || offset >= len(runes) {
+func excerpt(line []rune, column int) (shown string, offset, width int) {
+	offset = column - 1
+	if offset < 0 || offset >= len(line) {
 		offset = 0
 	} else {
-		width = tokenWidth(runes[offset:])
+		width = tokenWidth(line[offset:min(len(line), offset+maxShown)])
 	}
-	if len(runes) > maxShown && offset > maxShown-shownContext {
-		runes, offset = append([]rune("..."), runes[offset-shownContext:]...), shownContext+len("...")
+	var before, after string
+	if len(line) > maxShown && offset > maxShown-shownContext {
+		before = "..."
+		line, offset = line[offset-shownContext:], shownContext+len(before)
 	}
-	if len(runes) > maxShown {
-		runes, width = append(runes[:maxShown], []rune("...")...), min(width, maxShown-offset)
+	if room := maxShown - len(before); len(line) > room {
+		after = "..."
+		line, width = line[:room], min(width, maxShown-offset)
 	}
-	return Printable(string(runes)), offset, width
+	return before + Printable(string(line)) + after, offset, width
 }
 
 // tokenWidth guesses where a YAML key or scalar ends. For anything else, such as a marker, it is the rest of the line.

@@ -19,18 +19,18 @@ var githubCommands = map[finding.Severity]string{finding.Error: "error", finding
 func writeGitHub(out *bytes.Buffer, r Report, opts Options) {
 	for _, f := range r.Findings {
 		var properties []string
-		body := plainBody(f)
-		if opts.isFile(f.File) {
-			properties = append(properties, "file="+escapeProperty(opts.rooted(f.File)))
+		if opts.inRepository(f.File) {
+			f.File = opts.rooted(f.File)
+			properties = append(properties, "file="+escapeProperty(f.File))
 			if f.Line > 0 {
 				properties = append(properties, fmt.Sprintf("line=%d", f.Line))
 			}
 			if f.Line > 0 && f.Column > 0 {
 				properties = append(properties, fmt.Sprintf("col=%d", f.Column))
 			}
-		} else if f.File != "" {
-			body = f.String() + ": " + body
 		}
+		// The log shows no properties, and it alone has the findings past the first ten of a severity.
+		body := plainBody(f, Printable(placedMessage(f.Position, f.Message))+" ["+f.Rule+"]")
 		title := f.Rule
 		if f.Verdict != "" {
 			title += " (" + string(f.Verdict) + ")"

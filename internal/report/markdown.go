@@ -96,7 +96,7 @@ func markdownFinding(f finding.Finding) string {
 			fmt.Fprintf(&b, "- %s\n", escapeMarkdown(place))
 		}
 	}
-	for _, e := range exhibits(f) {
+	for _, e := range examples(f) {
 		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n\n%s\n</details>\n", e.title, fenced("yaml", e.yaml))
 	}
 	return b.String()

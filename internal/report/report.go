@@ -21,6 +21,8 @@ type Report struct {
 	// Without a Noun, the text format has no closing summary.
 	Checked int
 	Noun    string
+	// Skipped counts what the command has met and not checked.
+	Skipped []Skipped
 	// Findings are printed in this order.
 	Findings []finding.Finding
 	// Names is printed in JSON if it is not nil.
@@ -45,6 +47,14 @@ type Revision struct {
 	MergeBase bool `json:"mergeBase"`
 }
 
+// Skipped is a number of documents that were not checked, for one reason.
+type Skipped struct {
+	// Reason is a fixed word for scripts, and Description follows the count in the summary.
+	Reason      string `json:"reason"`
+	Count       int    `json:"count"`
+	Description string `json:"-"`
+}
+
 // Name is a name that a controller derives, for one of its targets.
 type Name struct {
 	Kind     string `json:"kind"`
@@ -64,10 +74,12 @@ const (
 	GitHub   Format = "github"
 	SARIF    Format = "sarif"
 	Markdown Format = "markdown"
+	// Test has only the steps of findings, as a file for "namesake test".
+	Test Format = "test"
 )
 
 // Formats lists the names of all formats.
-var Formats = []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(Markdown)}
+var Formats = []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(Markdown), string(Test)}
 
 // ParseFormat returns the format of that name.
 func ParseFormat(name string) (Format, error) {
@@ -88,6 +100,8 @@ type Options struct {
 	Root string
 	// OffDisk has the names of files that the readers of those formats cannot open, such as an earlier revision's.
 	OffDisk map[string]bool
+	// StandIn is a file of the repository. SARIF puts a finding there if its own file is not in the repository.
+	StandIn string
 	// ToolVersion appears in SARIF.
 	ToolVersion string
 }
@@ -105,6 +119,8 @@ func Write(w io.Writer, r Report, opts Options) error {
 		writeGitHub(&out, r, opts)
 	case Markdown:
 		writeMarkdown(&out, r)
+	case Test:
+		writeTestFile(&out, r)
 	default:
 		writeText(&out, r, opts)
 	}
@@ -116,15 +132,27 @@ func Write(w io.Writer, r Report, opts Options) error {
 
 // rooted returns the file's path from opts.Root, with slashes.
 func (opts Options) rooted(file string) string {
-	if absolute, err := filepath.Abs(file); err == nil && opts.Root != "" {
-		if relative, err := filepath.Rel(opts.Root, absolute); err == nil && filepath.IsLocal(relative) {
-			file = relative
-		}
+	if relative, below := opts.fromRoot(file); below {
+		file = relative
 	}
 	return filepath.ToSlash(file)
 }
 
-// isFile is false for the likes of "<stdin>", which no reader of a report could open.
-func (opts Options) isFile(name string) bool {
-	return name != "" && !strings.HasPrefix(name, "<") && !opts.OffDisk[name]
+func (opts Options) fromRoot(file string) (relative string, below bool) {
+	absolute, err := filepath.Abs(file)
+	if err != nil || opts.Root == "" {
+		return "", false
+	}
+	relative, err = filepath.Rel(opts.Root, absolute)
+	return relative, err == nil && filepath.IsLocal(relative)
+}
+
+// inRepository is false for the likes of "<stdin>", and for a file outside Root: no reader of a report could open those.
+func (opts Options) inRepository(name string) bool {
+	onDisk := name != "" && !strings.HasPrefix(name, "<") && !opts.OffDisk[name]
+	if !onDisk || opts.Root == "" {
+		return onDisk
+	}
+	_, below := opts.fromRoot(name)
+	return below
 }

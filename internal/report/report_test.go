@@ -24,7 +24,7 @@ const hostile = "100% `x` <b>@team</b> [a](b) {0} #1 \x1b[2J\n::error::injected"
 
 // sample has every part that a finding can have, and text that means something in each format.
 var sample = Report{
-	Checked: 2, Noun: "CRD",
+	Checked: 2, Noun: "CRD", Skipped: []Skipped{{"built-in", 3, "built-in"}},
 	Rules: []finding.Rule{{ID: "quiet", Severity: finding.Note, Summary: "Not found.", Doc: "One.\n\nTwo."}, {ID: "first", Severity: finding.Error, Summary: "Found.", Doc: "Doc."}},
 	Findings: []finding.Finding{
 		{
@@ -34,7 +34,10 @@ var sample = Report{
 			Verdict: finding.Breaking, StoredObjects: finding.Stranded, Witness: map[string]any{"spec": map[string]any{"text": "```"}}, OldWitness: map[string]any{"spec": 1},
 		},
 		{Rule: "second", Severity: finding.Warning, Message: hostile, Fingerprint: "f2", Position: finding.Position{File: "<stdin>", Line: 9, Column: 1}},
-		{Rule: "third", Severity: finding.Note, Message: "nowhere", Fingerprint: "f3"},
+		{Rule: "third", Severity: finding.Note, Message: "nowhere", Fingerprint: "f3", Steps: []finding.Step{
+			{Object: map[string]any{"spec": 1}, Stored: true},
+			{Object: map[string]any{"spec": 2}, Subresource: "status", Message: hostile},
+		}},
 	},
 	Names:    []Name{{"Cache", "{.metadata.name}-x", "Service", "a.go", 3}},
 	Failures: []string{"c.yaml: unreadable"},
@@ -57,7 +60,7 @@ func printed(t *testing.T, r Report, opts Options) string {
 
 func TestFormats(t *testing.T) {
 	for _, format := range Formats {
-		golden, got := "testdata/sample."+format, printed(t, sample, Options{Format: Format(format), ToolVersion: "v1.0.0"})
+		golden, got := "testdata/sample."+format, printed(t, sample, Options{Format: Format(format), ToolVersion: "v1.0.0", StandIn: "README.md"})
 		if *update {
 			if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
 				t.Fatal(err)
@@ -154,7 +157,7 @@ func TestExcerpt(t *testing.T) {
 		{long + `"key":"value",` + long, len(long) + 7, `"value"`},
 		{"short", 40, ""},
 	} {
-		shown, offset, width := excerpt([]byte(c.line), c.column)
+		shown, offset, width := excerpt([]rune(c.line), c.column)
 		if got := string([]rune(shown)[offset : offset+width]); got != c.want || len(shown) > 2*maxShown {
 			t.Errorf("%.30q at %d: underlines %q of %q", c.line, c.column, got, shown)
 		}

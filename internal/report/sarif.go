@@ -75,6 +75,7 @@ type (
 		StoredObjects finding.Fate    `json:"storedObjects,omitempty"`
 		Witness       map[string]any  `json:"witness,omitempty"`
 		OldWitness    map[string]any  `json:"oldWitness,omitempty"`
+		Steps         []finding.Step  `json:"steps,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -114,18 +115,26 @@ func writeSARIF(out *bytes.Buffer, r Report, opts Options) error {
 		indexOf(rule)
 	}
 	for _, f := range r.Findings {
+		// Code scanning refuses a result without a location, and hides one whose file is not in the repository.
+		pos, headline := f.Position, f.Message
+		if !opts.inRepository(pos.File) {
+			pos, headline = finding.Position{File: opts.StandIn, Line: 1}, placedMessage(f.Position, f.Message)
+		}
 		result := sarifResult{
 			RuleID: f.Rule, RuleIndex: indexOf(finding.Rule{ID: f.Rule, Severity: f.Severity}), Level: f.Severity,
-			Message:      sarifText{escapeSARIF(plainBody(f))},
+			Message:      sarifText{escapeSARIF(plainBody(f, headline))},
 			Fingerprints: map[string]string{"namesake/v1": f.Fingerprint},
-			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.StoredObjects, f.Witness, f.OldWitness},
+			Properties:   sarifProperties{f.CRD, f.Version, f.Path, f.Verdict, f.StoredObjects, f.Witness, f.OldWitness, f.Steps},
 		}
-		if f.File != "" {
-			result.Locations = []sarifLocation{locate(f.Position, opts)}
+		if pos.File != "" {
+			result.Locations = []sarifLocation{locate(pos, opts)}
 		}
 		for i, p := range f.Related {
-			related := locate(p.Position, opts)
-			related.ID, related.Message.Text = i+1, escapeSARIF(placeText(p))
+			related, text := sarifLocation{}, placedMessage(p.Position, placeText(p))
+			if opts.inRepository(p.File) {
+				related, text = locate(p.Position, opts), placeText(p)
+			}
+			related.ID, related.Message.Text = i+1, escapeSARIF(text)
 			result.Related = append(result.Related, related)
 		}
 		run.Results = append(run.Results, result)
@@ -150,13 +159,7 @@ func describeRule(rule finding.Rule) sarifRule {
 }
 
 func locate(pos finding.Position, opts Options) (location sarifLocation) {
-	if pos.File == "" {
-		return location
-	}
-	uri := url.URL{Path: strings.Trim(pos.File, "<>")}
-	if opts.isFile(pos.File) {
-		uri.Path = opts.rooted(pos.File)
-	}
+	uri := url.URL{Path: opts.rooted(pos.File)}
 	if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}

@@ -47,7 +47,7 @@ func writeText(out *bytes.Buffer, r Report, opts Options) {
 		for _, place := range placeLines(f) {
 			fmt.Fprintf(out, "   %s\n", Printable(place))
 		}
-		for _, e := range exhibits(f) {
+		for _, e := range examples(f) {
 			fmt.Fprintf(out, "   %s:\n%s\n", e.title, indent(printableLines(e.yaml), "     "))
 		}
 		if f.Verdict == finding.Breaking || f.Verdict == finding.Unproven {

@@ -33,6 +33,14 @@ func (r Report) summary() string {
 	if r.Noun != "" {
 		text = "Checked " + count(r.Checked, r.Noun) + ": " + text
 	}
+	total, reasons := 0, []string{}
+	for _, skipped := range r.Skipped {
+		total += skipped.Count
+		reasons = append(reasons, fmt.Sprintf("%d %s", skipped.Count, skipped.Description))
+	}
+	if total > 0 {
+		text += fmt.Sprintf(" %d skipped: %s.", total, strings.Join(reasons, ", "))
+	}
 	if len(r.Failures) > 0 {
 		text += " The check is incomplete."
 	}
@@ -77,35 +85,47 @@ func placeLines(f finding.Finding) []string {
 	return lines
 }
 
-// exhibit is a witness as YAML, under a title.
-type exhibit struct{ title, yaml string }
+// example is the objects that show a finding, as YAML under a title.
+type example struct{ title, yaml string }
 
-func exhibits(f finding.Finding) []exhibit {
+func examples(f finding.Finding) []example {
 	switch {
+	case len(f.Steps) > 0:
+		return []example{stepsExample(f.Steps)}
 	case f.Witness == nil:
 		return nil
 	case f.OldWitness == nil:
-		return []exhibit{{"This object shows it", toYAML(f.Witness)}}
+		return []example{{"This object shows it", toAbridgedYAML(f.Witness)}}
 	}
-	return []exhibit{{"With this object stored", toYAML(f.OldWitness)}, {"This update shows it", toYAML(f.Witness)}}
+	return []example{{"With this object stored", toAbridgedYAML(f.OldWitness)}, {"This update shows it", toAbridgedYAML(f.Witness)}}
 }
 
+func toAbridgedYAML(object map[string]any) string { return toYAML(abridged(object).(map[string]any)) }
+
 func toYAML(object map[string]any) string {
-	data, err := yaml.Marshal(abridged(object))
+	data, err := yaml.Marshal(object)
 	if err != nil {
 		data, _ = json.Marshal(err.Error())
 	}
-	return strings.TrimRight(string(data), "\n")
+	return strings.TrimSuffix(string(data), "\n")
 }
 
-// plainBody is all of a finding but its position, for formats that take one block of text.
-func plainBody(f finding.Finding) string {
-	lines := []string{f.Message}
+// placedMessage is the message with the position before it, if there is one.
+func placedMessage(pos finding.Position, message string) string {
+	if pos.File == "" {
+		return message
+	}
+	return pos.String() + ": " + message
+}
+
+// plainBody is a finding below a headline, for formats that take one block of text.
+func plainBody(f finding.Finding, headline string) string {
+	lines := []string{headline}
 	if f.Help != "" {
 		lines = append(lines, f.Help)
 	}
 	lines = append(lines, placeLines(f)...)
-	for _, e := range exhibits(f) {
+	for _, e := range examples(f) {
 		lines = append(lines, e.title+":", indent(e.yaml, "  "))
 	}
 	return strings.Join(lines, "\n")
@@ -128,11 +148,16 @@ func Printable(text string) string {
 		switch {
 		case r == '\t' || r == '\n':
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case isUnprintable(r):
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+// isUnprintable includes the line and paragraph separators, at which YAML ends a comment.
+func isUnprintable(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 func printableLines(text string) string {
