@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
+	"github.com/namesake/namesake/internal/atomicfile"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/report"
 )
@@ -49,7 +50,22 @@ type file struct {
 	data []byte
 }
 
-func writeFiles(ctx *genall.GenerationContext, files []file) error {
+// stagedOutput is an output rule that stands for another, and changes files only if the run succeeds, as that of namesake-gen does.
+type stagedOutput interface {
+	Unwrap() genall.OutputRule
+	Remove(path string)
+}
+
+// destination returns the rule that says where the output goes.
+func destination(rule genall.OutputRule) genall.OutputRule {
+	if staged, ok := rule.(stagedOutput); ok {
+		return staged.Unwrap()
+	}
+	return rule
+}
+
+// writeFiles hands files to the program's output rule, and removes the stale ones that an earlier run wrote.
+func writeFiles(ctx *genall.GenerationContext, files []file, stale ...string) error {
 	for _, f := range files {
 		out, err := ctx.Open(f.pkg, f.name)
 		if err != nil {
@@ -60,7 +76,15 @@ func writeFiles(ctx *genall.GenerationContext, files []file) error {
 			return err
 		}
 	}
-	return nil
+	var removals []atomicfile.File
+	for _, path := range stale {
+		if staged, ok := ctx.OutputRule.(stagedOutput); ok {
+			staged.Remove(path)
+		} else {
+			removals = append(removals, atomicfile.File{Path: path, Remove: true})
+		}
+	}
+	return atomicfile.WriteAll(removals)
 }
 
 // recording is an output rule that keeps what another generator writes.

@@ -23,12 +23,6 @@ import (
 	"github.com/namesake/namesake/internal/names/constrain"
 )
 
-// remover is an output rule that stands for another, and deletes files only if the run succeeds, as that of namesake-gen does.
-type remover interface {
-	Unwrap() genall.OutputRule
-	Remove(path string)
-}
-
 // writeWithHelpers writes files and the packages' helpers, and removes the helpers that no marker asks for any more.
 func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *gomarkers.Result, files []file) error {
 	if _, err := constrain.Options(g.KubeVersion, false); err != nil {
@@ -66,17 +60,7 @@ func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *gomark
 	if finding.HasErrors(findings) {
 		return deliver(ctx, findings)
 	}
-	if err := writeFiles(ctx, files); err != nil {
-		return err
-	}
-	for _, path := range stale {
-		if out, ok := ctx.OutputRule.(remover); ok {
-			out.Remove(path)
-		} else if err := os.Remove(path); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeFiles(ctx, files, stale...)
 }
 
 // wantedHelpers returns what each package asks for. One that asks for nothing has no entry.
@@ -146,14 +130,11 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 // existingHelpers returns the file in the package's directory, if there is one and the output goes there.
 // A file anywhere else may belong to a package that is not in this run.
 func existingHelpers(rule genall.OutputRule, pkg *loader.Package) (path string, generated bool, err error) {
-	if out, ok := rule.(remover); ok {
-		rule = out.Unwrap()
-	}
 	if len(pkg.GoFiles) == 0 {
 		return "", false, nil
 	}
 	dir, to := filepath.Dir(pkg.GoFiles[0]), ""
-	switch rule := rule.(type) {
+	switch rule := destination(rule).(type) {
 	case genall.OutputArtifacts:
 		to = cmp.Or(string(rule.Code), dir)
 	case genall.OutputToDirectory:
@@ -161,7 +142,8 @@ func existingHelpers(rule genall.OutputRule, pkg *loader.Package) (path string, 
 	default:
 		return "", false, nil
 	}
-	if to, err = filepath.Abs(to); err != nil || to != dir {
+	to, err = filepath.Abs(to)
+	if err != nil || to != dir {
 		return "", false, err
 	}
 	path = filepath.Join(dir, helpergen.FileName)

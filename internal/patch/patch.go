@@ -1,7 +1,7 @@
 // Package patch brings the name constraints of existing CRD files in line with declarations.
 //
 // It takes out what the ledger says was added before, solves afresh, and edits the text where the
-// result differs. It returns the new text, and must not know whether that is printed or stored.
+// result differs. It returns the new text of each file, and writes none.
 package patch
 
 import (
@@ -78,7 +78,8 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 		return result, nil
 	}
 	solved := constrain.Solve(inputs, options.Options)
-	if result.Findings = append(result.Findings, solved.Findings...); finding.HasErrors(result.Findings) {
+	result.Findings = append(result.Findings, solved.Findings...)
+	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
 
@@ -115,8 +116,8 @@ func read(d *manifest.Document, source Source, declared map[schema.GroupKind]fin
 	case !hasDeclarations && !hasLedger:
 		return c, nil
 	case !source.speaksFor(kind):
-		c.warn(Unmatched, d.KeyPosition(ledgerPath), fmt.Sprintf("%s was patched before, but its kind is not in the Go packages", c.Def.Name),
-			"Its constraints stay, since there is no telling whether they are still declared. Add its package to --from.")
+		c.report(Unmatched.At(d.KeyPosition(ledgerPath), fmt.Sprintf("%s was patched before, but its kind is not in the Go packages", c.Def.Name),
+			"Its constraints stay, since there is no telling whether they are still declared. Add its package to --from."))
 		return c, nil
 	}
 
@@ -124,14 +125,14 @@ func read(d *manifest.Document, source Source, declared map[schema.GroupKind]fin
 	if c.document, err = yamltext.Decode(d.JSON); err != nil {
 		return nil, err
 	}
-	doubts, err := ledger.Undo(c.document)
+	edits, err := ledger.Undo(c.document)
 	if err != nil {
 		return nil, &manifest.Error{Position: d.KeyPosition(ledgerPath), Err: fmt.Errorf(
 			"cannot tell which constraints of %s are Namesake's, because the annotation %s cannot be read: %w; "+
 				"restore it, or remove it together with the constraints that it lists", c.Def.Name, ledger.Annotation, err)}
 	}
-	for _, doubt := range doubts {
-		c.doubt(doubt)
+	for _, edit := range edits {
+		c.reportEdit(edit)
 	}
 	undone := *d
 	if undone.JSON, err = json.Marshal(c.document); err != nil {
@@ -141,16 +142,14 @@ func read(d *manifest.Document, source Source, declared map[schema.GroupKind]fin
 	return c, err
 }
 
-func (c *crd) warn(rule finding.Rule, pos finding.Position, message, help string) *finding.Finding {
-	f := rule.At(pos, message, help)
+func (c *crd) report(f finding.Finding) {
 	f.CRD = c.Def.Name
 	c.findings = append(c.findings, f)
-	return &c.findings[len(c.findings)-1]
 }
 
-func (c *crd) doubt(d ledger.Doubt) {
-	field := d.Field
-	if field == "." {
+func (c *crd) reportEdit(d ledger.EditedEntry) {
+	field := d.Field.String()
+	if len(d.Field) == 0 {
 		field = "the root"
 	}
 	message := fmt.Sprintf("what Namesake put in %s of %s (%s) has been edited", d.Keyword, field, d.Version)
@@ -159,8 +158,9 @@ func (c *crd) doubt(d ledger.Doubt) {
 		message = fmt.Sprintf("%s of %s, which Namesake had constrained, is gone", field, d.Version)
 		help = "If it was renamed or moved, the old constraints went with it and now count as yours: remove them by hand."
 	}
-	f := c.warn(Edited, c.KeyPosition(d.Path), message, help)
+	f := Edited.At(c.KeyPosition(d.Path), message, help)
 	f.Version, f.Path = d.Version, d.Path
+	c.report(f)
 }
 
 func (c *crd) input(source Source) solve.Input {

@@ -41,14 +41,18 @@ func (m *method) resolve(path schema.Path) (access, *problem) {
 	for i, step := range path {
 		if pointer, ok := a.typ.Underlying().(*types.Pointer); ok {
 			a.guards = append(a.guards, guard{a.expr, path[:i]})
-			if a.typ = pointer.Elem(); !isStruct(a.typ) {
+			a.typ = pointer.Elem()
+			if !isStruct(a.typ) {
 				a.expr = "(*" + a.expr + ")"
 			}
 		}
 		var p *problem
 		if step.Kind == schema.Property {
 			a, p = m.property(a, path[:i+1])
-		} else if a.typ, p = element(a.typ, path[:i+1]); p == nil && i == innermost {
+		} else {
+			a.typ, p = element(a.typ, path[:i+1])
+		}
+		if p == nil && i == innermost {
 			a.guards = nil
 			a.expr, p = m.itemArgument(path[:i+1], a.typ)
 		}

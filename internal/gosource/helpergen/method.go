@@ -22,9 +22,9 @@ type method struct {
 	kind *types.TypeName
 	// isFunction makes the receiver the first argument, which is left out unless readsReceiver.
 	isFunction, readsReceiver bool
-	// locals holds the names in the method's scope. Watcher is its namesakeName.
+	// locals holds the names in the method's scope. checker names its namesakeName.
 	locals            identifiers
-	receiver, watcher string
+	receiver, checker string
 	arguments         []argument
 	// embedders maps the expression of an embedded struct to the struct that embeds it.
 	embedders map[string]access
@@ -98,7 +98,7 @@ func (f *file) writeMethod(m *method, d names.Declaration) *problem {
 		receiver = identifier(string([]rune(m.kind.Name())[:1]), "r")
 	}
 	m.receiver = m.locals.claim(receiver)
-	m.watcher = m.locals.claim("parts")
+	m.checker = m.locals.claim("parts")
 	expression := m.expression(d.Template)
 	if m.problem != nil {
 		return m.problem
@@ -135,8 +135,8 @@ func (f *file) writeMethod(m *method, d names.Declaration) *problem {
 		parameters = slices.Insert(parameters, 0, m.sourceParameter())
 	}
 	fmt.Fprintf(&f.body, "\n%sfunc %s(%s) (string, error) {\n", m.doc(d), heading, strings.Join(parameters, ", "))
-	fmt.Fprintf(&f.body, "%s := namesakeName{method: %q}\n%s", m.watcher, title, &m.body)
-	fmt.Fprintf(&f.body, "return %s.%s(%s)\n}\n", m.watcher, finish, strings.Join(last, ", "))
+	fmt.Fprintf(&f.body, "%s := namesakeName{method: %q}\n%s", m.checker, title, &m.body)
+	fmt.Fprintf(&f.body, "return %s.%s(%s)\n}\n", m.checker, finish, strings.Join(last, ", "))
 	return nil
 }
 
@@ -145,7 +145,8 @@ func (f *file) reservedInMethods() identifiers {
 	reserved := identifiers{}
 	for _, name := range []string{"fmt", "strings"} {
 		// Under the name that it will have, if the package has taken the usual one.
-		if reserved[name] = true; f.imports.byPath[name] == "" {
+		reserved[name] = true
+		if f.imports.byPath[name] == "" {
 			reserved[maps.Clone(f.scope).claim(name)] = true
 		} else {
 			reserved[f.imports.byPath[name]] = true
@@ -196,7 +197,7 @@ func (m *method) argument(key, name, typ, doc string) string {
 
 // itemArgument is argument for the item, value or key that a path ends at.
 func (m *method) itemArgument(at schema.Path, typ types.Type) (string, *problem) {
-	if hidden := m.unnameable(typ); hidden != "" {
+	if hidden := m.inaccessibleType(typ); hidden != "" {
 		return "", problemf("Export the type, or pass the value as {param NAME}.",
 			"%s would be an argument of type %s, which this package cannot name", at.Dotless(), hidden)
 	}
@@ -217,8 +218,8 @@ func (m *method) itemArgument(at schema.Path, typ types.Type) (string, *problem)
 	return m.argument(at.String(), name, types.TypeString(typ, m.file.qualifier), doc), nil
 }
 
-// unnameable returns the name of a type of another package that is not exported, or is internal to another tree.
-func (m *method) unnameable(typ types.Type) string {
+// inaccessibleType returns the name of a type of another package that is not exported, or is internal to another tree.
+func (m *method) inaccessibleType(typ types.Type) string {
 	if pointer, ok := typ.(*types.Pointer); ok {
 		typ = pointer.Elem()
 	}

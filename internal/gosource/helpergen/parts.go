@@ -46,15 +46,15 @@ func (m *method) OneOf(p template.OneOf) string {
 		return strconv.Quote(p.Words[0])
 	}
 	word := m.argument("", "word", "string", "is one of "+quoted(p.Words))
-	return m.watch("oneOf", word, word, quoted(p.Words))
+	return m.checkPart("oneOf", word, word, quoted(p.Words))
 }
 
 func (m *method) Generated(p template.Generated) string {
 	value := m.argument("", string(p.Source), "string", fmt.Sprintf("is %d characters from %s", p.Length, strings.Trim(p.Class(), "[]")))
 	if p.Source == template.Digits {
-		return m.watch("digits", value, value, strconv.Itoa(p.Length))
+		return m.checkPart("digits", value, value, strconv.Itoa(p.Length))
 	}
-	return m.watch("lowerAlnum", value, value, strconv.Itoa(p.Length))
+	return m.checkPart("lowerAlnum", value, value, strconv.Itoa(p.Length))
 }
 
 func (m *method) Param(p template.Param) string {
@@ -64,7 +64,7 @@ func (m *method) Param(p template.Param) string {
 		doc += fmt.Sprintf(", in at most %d characters", p.Max)
 	}
 	value := m.argument("param "+p.Name, identifier(p.Name, "value"), "string", doc)
-	return m.watch("outside", p.Name, value, m.file.targetExpression(like, p.Max))
+	return m.checkPart("outside", p.Name, value, m.file.targetExpression(like, p.Max))
 }
 
 func (m *method) Filtered(p template.Filtered) string {
@@ -75,9 +75,9 @@ func (m *method) Filtered(p template.Filtered) string {
 	return text
 }
 
-// watch returns the call that hands one part to the method's namesakeName.
-func (m *method) watch(function, what string, arguments ...string) string {
-	return fmt.Sprintf("%s.%s(%q, %s)", m.watcher, function, what, strings.Join(arguments, ", "))
+// checkPart returns the call that hands one part to the method's namesakeName.
+func (m *method) checkPart(function, what string, arguments ...string) string {
+	return fmt.Sprintf("%s.%s(%q, %s)", m.checker, function, what, strings.Join(arguments, ", "))
 }
 
 // scalar is resolveScalar that keeps the first problem for the end.
@@ -92,7 +92,7 @@ func (m *method) guard(s scalar, path schema.Path) {
 	for _, g := range s.guards {
 		if !slices.Contains(m.guarded, g.expr) {
 			m.guarded = append(m.guarded, g.expr)
-			fmt.Fprintf(&m.body, "if %s == nil {\nreturn \"\", %s\n}\n", g.expr, m.watch("unset", path.Dotless(), strconv.Quote(g.path.Dotless())))
+			fmt.Fprintf(&m.body, "if %s == nil {\nreturn \"\", %s\n}\n", g.expr, m.checkPart("unset", path.Dotless(), strconv.Quote(g.path.Dotless())))
 		}
 	}
 }
@@ -103,27 +103,27 @@ func (m *method) field(f template.Field, s scalar) string {
 	}
 	switch {
 	case f.Path.IsName():
-		return m.watch("required", f.Path.Dotless(), s.text(&m.file.imports))
+		return m.checkPart("required", f.Path.Dotless(), s.text(&m.file.imports))
 	case template.Unconstrainable(f.Path):
-		return m.unseen(f, s)
+		return m.unconstrainedField(f, s)
 	}
-	return m.watch("field", f.Path.Dotless(), s.text(&m.file.imports))
+	return m.checkPart("field", f.Path.Dotless(), s.text(&m.file.imports))
 }
 
-// unseen is field for a value that admission cannot constrain, and that is never taken for 0 or "" while it is missing.
-func (m *method) unseen(f template.Field, s scalar) string {
+// unconstrainedField is field for a value that admission cannot constrain, and that is never taken for 0 or "" while it is missing.
+func (m *method) unconstrainedField(f template.Field, s scalar) string {
 	text := "namesakeNumber(" + s.expr + ")"
 	if !s.integer || !s.pointer {
 		text = s.text(&m.file.imports)
 	}
 	switch like, given := target.Lookup(f.Like, m.file.options.KubeMinor); {
 	case given:
-		return m.watch("outside", f.Path.Dotless(), text, m.file.targetExpression(like, f.Max))
+		return m.checkPart("outside", f.Path.Dotless(), text, m.file.targetExpression(like, f.Max))
 	case f.Max > 0:
 		// The characters may be an enum's, which Go's types do not show. They are checked as part of the name.
-		return m.watch("outside", f.Path.Dotless(), text, fmt.Sprintf("namesakeTarget{max: %d}", f.Max))
+		return m.checkPart("outside", f.Path.Dotless(), text, fmt.Sprintf("namesakeTarget{max: %d}", f.Max))
 	}
-	return m.watch("required", f.Path.Dotless(), text)
+	return m.checkPart("required", f.Path.Dotless(), text)
 }
 
 func (m *method) Or(o template.Or) string {
@@ -159,7 +159,7 @@ func (m *method) Ordinal(o template.Ordinal) string {
 		}
 	}
 	ordinal := m.argument("", "ordinal", "int", doc)
-	return m.watch(check, ordinal, ordinal, strconv.Quote(boundName), bound)
+	return m.checkPart(check, ordinal, ordinal, strconv.Quote(boundName), bound)
 }
 
 func (m *method) filter(f template.Filter, text string) string {

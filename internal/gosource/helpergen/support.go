@@ -18,8 +18,8 @@ var supportFiles embed.FS
 // supportPrefix starts every top-level name of package support.
 const supportPrefix = "namesake"
 
-// piece is one top-level declaration of package support.
-type piece struct {
+// supportDecl is one top-level declaration of package support.
+type supportDecl struct {
 	name string
 	// receiver is the type of a method.
 	receiver string
@@ -28,19 +28,19 @@ type piece struct {
 	imports map[string]string
 }
 
-var pieces = sync.OnceValue(func() []piece {
-	var all []piece
+var supportDecls = sync.OnceValue(func() []supportDecl {
+	var all []supportDecl
 	for _, name := range []string{"finalizer", "key", "name", "fit", "target", "values"} {
 		source, err := supportFiles.ReadFile("support/" + name + ".go")
 		if err != nil {
 			panic(err)
 		}
-		all = append(all, split(string(source))...)
+		all = append(all, splitDecls(string(source))...)
 	}
 	return all
 })
 
-func split(source string) []piece {
+func splitDecls(source string) []supportDecl {
 	fset := token.NewFileSet()
 	parsed, err := parser.ParseFile(fset, "", source, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
@@ -55,9 +55,9 @@ func split(source string) []piece {
 			paths[path.Base(importPath)] = importPath
 		}
 	}
-	var all []piece
+	var all []supportDecl
 	for _, decl := range parsed.Decls {
-		p := piece{imports: paths}
+		p := supportDecl{imports: paths}
 		var doc *ast.CommentGroup
 		switch d := decl.(type) {
 		case *ast.FuncDecl:
@@ -86,7 +86,7 @@ func split(source string) []piece {
 	return all
 }
 
-// supportFor returns the pieces that code needs, directly or not, and imports what they need.
+// supportFor returns the declarations that code needs, directly or not, and imports what they need.
 func supportFor(code []byte, into *imports) string {
 	// used holds identifiers, with a dot before those that are selected from something.
 	used := map[string]bool{}
@@ -99,7 +99,7 @@ func supportFor(code []byte, into *imports) string {
 		})
 	}
 	note(string(code))
-	all := pieces()
+	all := supportDecls()
 	taken := make([]bool, len(all))
 	for grown := true; grown; {
 		grown = false
@@ -124,8 +124,8 @@ func supportFor(code []byte, into *imports) string {
 	return b.String()
 }
 
-// importedThrough returns the piece's source with each package under the name that it has in the generated file.
-func (p piece) importedThrough(into *imports) string {
+// importedThrough returns the declaration's source with each package under the name that it has in the generated file.
+func (p supportDecl) importedThrough(into *imports) string {
 	var b strings.Builder
 	done := 0
 	eachIdentifier(p.source, func(offset int, name string, selected bool) {

@@ -39,7 +39,8 @@ func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
 			return nil, problemf("Add its package to paths=, so that "+d.Func+" can check its limits.", "the kind %s is not in this run", name)
 		}
 		t, _ := target.Lookup("Subdomain", minor)
-		if t.Name = name; limits.Max > 0 {
+		t.Name = name
+		if limits.Max > 0 {
 			t.Max = min(t.Max, limits.Max)
 		}
 		all = append(all, t)

@@ -75,7 +75,8 @@ func limitDescriptions(before, after any, limit int) {
 	case ledger.Object:
 		old, _ := before.(ledger.Object)
 		if text, ok := after["description"].(string); ok && len(text) > limit {
-			if after["description"] = old["description"]; old["description"] == nil {
+			after["description"] = old["description"]
+			if old["description"] == nil {
 				delete(after, "description")
 			}
 		}

@@ -1,11 +1,15 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // A ledger is a header, then one line for each schema node that was changed, so that it merges well:
@@ -20,16 +24,12 @@ import (
 // from this needs a new format number, and the old format has to stay readable.
 const header = "format 1"
 
-// element is the step of a path into a list's items or a map's values. No escaped name looks like it.
-const element = "[*]"
-
 // maxText bounds the text that a change may add to a string, and with it the search for that text.
 const maxText = 4096
 
 type entry struct {
 	version string
-	// path holds element, or a dot and an escaped property name, for each step.
-	path    []string
+	path    schema.Path
 	isNew   bool
 	changes []change
 }
@@ -46,18 +46,20 @@ type change struct {
 
 func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name), ".", "%2E") }
 
-func (e entry) field() string {
-	if len(e.path) == 0 {
-		return "."
+// formatPath escapes each name, so that a path is one word and no name looks like "[*]".
+func formatPath(path schema.Path) string {
+	escaped := slices.Clone(path)
+	for i := range escaped {
+		escaped[i].Name = escape(escaped[i].Name)
 	}
-	return strings.Join(e.path, "")
+	return cmp.Or(escaped.Unquoted(), ".")
 }
 
 func format(entries []entry) string {
 	var out strings.Builder
 	out.WriteString(header + "\n")
 	for _, e := range entries {
-		out.WriteString(escape(e.version) + " " + e.field())
+		out.WriteString(escape(e.version) + " " + formatPath(e.path))
 		if e.isNew {
 			out.WriteString(" new")
 		}
@@ -117,9 +119,7 @@ func parseEntry(line string) (e entry, ok bool) {
 	if e.version, err = url.QueryUnescape(words[0]); err != nil {
 		return e, false
 	}
-	if words[1] != "." {
-		e.path = pathStep.FindAllString(words[1], -1)
-	}
+	e.path = parsePath(words[1])
 	for _, word := range words[2:] {
 		if word == "new" {
 			e.isNew = true
@@ -131,7 +131,20 @@ func parseEntry(line string) (e entry, ok bool) {
 		}
 		e.changes = append(e.changes, c)
 	}
-	return e, e.field() == words[1]
+	return e, formatPath(e.path) == words[1]
+}
+
+// parsePath passes over what it cannot read, so compare its result with the word.
+func parsePath(word string) schema.Path {
+	var path schema.Path
+	for _, step := range pathStep.FindAllString(word, -1) {
+		if step == "[*]" {
+			path = path.Each()
+		} else if name, err := url.QueryUnescape(step[1:]); err == nil && word != "." {
+			path = path.Field(name)
+		}
+	}
+	return path
 }
 
 func parseChange(word string) (c change, ok bool) {

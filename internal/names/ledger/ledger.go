@@ -53,8 +53,8 @@ func versions(crd Object) []Object {
 func rootSchema(version Object) Object { return member(version, "schema", "openAPIV3Schema") }
 
 // elementKey returns the keyword that holds the schema of a list's items or a map's values.
-func elementKey(schema Object) string {
-	if member(schema, "items") != nil {
+func elementKey(node Object) string {
+	if member(node, "items") != nil {
 		return "items"
 	}
 	return "additionalProperties"

@@ -45,8 +45,8 @@ func TestRecordAndUndo(t *testing.T) {
 	if want := crdWith(t, ours); !reflect.DeepEqual(crd["spec"], want["spec"]) {
 		t.Errorf("the schema is %s", encode(crd["spec"]))
 	}
-	if doubts, err := Undo(crd); err != nil || doubts != nil || !reflect.DeepEqual(crd, crdWith(t, plain)) {
-		t.Errorf("undone, it is %s, with %v, %v", encode(crd), doubts, err)
+	if edits, err := Undo(crd); err != nil || edits != nil || !reflect.DeepEqual(crd, crdWith(t, plain)) {
+		t.Errorf("undone, it is %s, with %v, %v", encode(crd), edits, err)
 	}
 }
 
@@ -59,10 +59,10 @@ func TestNoChangeLeavesNoLedger(t *testing.T) {
 }
 
 func TestUndoAfterEditsByHand(t *testing.T) {
-	for name, c := range map[string]struct{ from, to, plainFrom, plainTo, doubt string }{
-		"a tighter limit":  {"maxLength: 63", "maxLength: 40", "255", "40", ".a%2Eb[*] maxLength"},
+	for name, c := range map[string]struct{ from, to, plainFrom, plainTo, edited string }{
+		"a tighter limit":  {"maxLength: 63", "maxLength: 40", "255", "40", `["a.b"][*] maxLength`},
 		"more description": {"Mine. Ours.", "New. Mine. Ours. More.", "Mine.", "New. Mine. More.", ""},
-		"our sentence":     {"Ours.", "Theirs.", "Mine.", "Mine. Theirs.", ".a%2Eb[*] description"},
+		"our sentence":     {"Ours.", "Theirs.", "Mine.", "Mine. Theirs.", `["a.b"][*] description`},
 		"a later rule":     {"{rule: two}", "{rule: two}, {rule: late}", "{rule: mine}", "{rule: mine}, {rule: late}", ""},
 		"our rule":         {"{rule: two}", "{rule: too}", "{rule: mine}", "{rule: mine}, {rule: too}", ". x-kubernetes-validations"},
 		"our node":         {"maxLength: 52", "maxLength: 52, minLength: 3", "{type: object}", "{type: object, properties: {name: {type: string, minLength: 3}}}", ""},
@@ -71,13 +71,13 @@ func TestUndoAfterEditsByHand(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			crd := crdWith(t, strings.Replace(ours, c.from, c.to, 1))
 			crd["metadata"] = recorded(t)["metadata"]
-			doubts, err := Undo(crd)
+			edits, err := Undo(crd)
 			var got []string
-			for _, d := range doubts {
-				got = append(got, d.Field+" "+d.Keyword)
+			for _, d := range edits {
+				got = append(got, d.Field.String()+" "+d.Keyword)
 			}
-			if err != nil || strings.Join(got, ",") != c.doubt {
-				t.Errorf("the doubts are %q, %v", got, err)
+			if err != nil || strings.Join(got, ",") != c.edited {
+				t.Errorf("the edits are %q, %v", got, err)
 			}
 			if want := crdWith(t, strings.Replace(plain, c.plainFrom, c.plainTo, 1)); !reflect.DeepEqual(crd, want) {
 				t.Errorf("got  %s\nwant %s", encode(crd), encode(want))
@@ -86,11 +86,11 @@ func TestUndoAfterEditsByHand(t *testing.T) {
 	}
 }
 
-func TestUndoDoubtsARenamedField(t *testing.T) {
+func TestUndoReportsARenamedField(t *testing.T) {
 	crd := crdWith(t, strings.Replace(ours, "a.b", "c", 1))
 	crd["metadata"] = recorded(t)["metadata"]
-	if doubts, err := Undo(crd); err != nil || len(doubts) != 1 || doubts[0].Keyword != "" {
-		t.Errorf("the doubts are %v, %v", doubts, err)
+	if edits, err := Undo(crd); err != nil || len(edits) != 1 || edits[0].Keyword != "" {
+		t.Errorf("the edits are %v, %v", edits, err)
 	}
 }
 

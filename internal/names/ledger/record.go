@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Record makes in crd the changes that lead from the schemas of before to those of after, and adds
@@ -28,8 +30,8 @@ type recorder struct {
 	entries []entry
 }
 
-func (r *recorder) node(path []string, target, before, after Object) {
-	e := entry{version: r.version, path: slices.Clone(path), isNew: before == nil}
+func (r *recorder) node(path schema.Path, target, before, after Object) {
+	e := entry{version: r.version, path: path, isNew: before == nil}
 	elements := elementKey(after)
 	hasElements := member(before, elements) != nil && member(after, elements) != nil
 
@@ -45,7 +47,7 @@ func (r *recorder) node(path []string, target, before, after Object) {
 	}
 
 	if hasElements {
-		r.node(append(path, element), member(target, elements), member(before, elements), member(after, elements))
+		r.node(path.Each(), member(target, elements), member(before, elements), member(after, elements))
 	}
 	olds, news := member(before, "properties"), member(after, "properties")
 	for _, name := range slices.Sorted(maps.Keys(news)) {
@@ -54,7 +56,7 @@ func (r *recorder) node(path []string, target, before, after Object) {
 		if old != nil && len(old) == 0 && len(member(news, name)) == 0 {
 			continue
 		}
-		r.node(append(path, "."+escape(name)), ensure(ensure(target, "properties"), name), old, member(news, name))
+		r.node(path.Field(name), ensure(ensure(target, "properties"), name), old, member(news, name))
 	}
 }
 

@@ -2,23 +2,25 @@ package ledger
 
 import (
 	"fmt"
-	"net/url"
 	"reflect"
 	"slices"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
-// Doubt is something that the ledger lists and that is no longer as we wrote it. Whatever stands
+// EditedEntry is something that the ledger lists and that is no longer as we wrote it. Whatever stands
 // in its place now counts as the author's.
-type Doubt struct {
+type EditedEntry struct {
 	Version string
 	// Field is the path in a resource, and Path that in the CRD.
-	Field, Path string
+	Field schema.Path
+	Path  string
 	// Keyword is "" if the whole field or version is gone.
 	Keyword string
 }
 
 // Undo takes out of crd all that its ledger lists, and the ledger. With an error, crd is unchanged.
-func Undo(crd Object) ([]Doubt, error) {
+func Undo(crd Object) ([]EditedEntry, error) {
 	value, ok := member(crd, "metadata", "annotations")[Annotation]
 	if !ok {
 		return nil, nil
@@ -31,33 +33,34 @@ func Undo(crd Object) ([]Doubt, error) {
 	delete(member(crd, "metadata", "annotations"), Annotation)
 	dropIfEmpty(member(crd, "metadata"), "annotations")
 
-	var doubts []Doubt
+	var edits []EditedEntry
 	// Children come first, so that a node of ours is empty by the time that it is to go.
 	for _, e := range slices.Backward(entries) {
-		doubts = append(doubts, e.undo(crd)...)
+		edits = append(edits, e.undo(crd)...)
 	}
-	slices.Reverse(doubts)
-	return doubts, nil
+	slices.Reverse(edits)
+	return edits, nil
 }
 
-func (e entry) undo(crd Object) []Doubt {
-	doubt := Doubt{Version: e.version, Field: e.field(), Path: ".spec.versions"}
+func (e entry) undo(crd Object) []EditedEntry {
+	edit := EditedEntry{Version: e.version, Field: e.path, Path: ".spec.versions"}
 	all := versions(crd)
 	i := slices.IndexFunc(all, func(v Object) bool { return v["name"] == e.version })
 	if i < 0 {
-		return []Doubt{doubt}
+		return []EditedEntry{edit}
 	}
-	doubt.Path += fmt.Sprintf("[%d].schema.openAPIV3Schema", i)
+	edit.Path += fmt.Sprintf("[%d].schema.openAPIV3Schema", i)
 	var parent Object
 	var name string
 	node := rootSchema(all[i])
 	for _, step := range e.path {
-		if parent = node; step == element {
-			doubt.Path += "." + elementKey(parent)
+		parent = node
+		if step.IsEach() {
+			edit.Path += "." + elementKey(parent)
 			node = member(parent, elementKey(parent))
 		} else {
-			name, _ = url.QueryUnescape(step[1:]) // one that does not unescape is not found
-			doubt.Path += ".properties[" + name + "]"
+			name = step.Name
+			edit.Path += ".properties[" + name + "]"
 			node = member(parent, "properties", name)
 		}
 	}
@@ -65,13 +68,13 @@ func (e entry) undo(crd Object) []Doubt {
 	case node == nil && e.isNew:
 		return nil
 	case node == nil:
-		return []Doubt{doubt}
+		return []EditedEntry{edit}
 	}
 
-	var doubts []Doubt
+	var edits []EditedEntry
 	for _, c := range e.changes {
 		if !c.undo(node) {
-			doubts = append(doubts, Doubt{e.version, doubt.Field, doubt.Path + "." + c.keyword, c.keyword})
+			edits = append(edits, EditedEntry{e.version, edit.Field, edit.Path + "." + c.keyword, c.keyword})
 		}
 	}
 	if e.isNew && parent != nil {
@@ -83,7 +86,7 @@ func (e entry) undo(crd Object) []Doubt {
 			node["type"] = t
 		}
 	}
-	return doubts
+	return edits
 }
 
 func (e entry) typeOfNewNode() (string, bool) {
@@ -146,7 +149,8 @@ func (c change) removeItems(node Object) bool {
 		}
 	}
 	slices.Reverse(kept)
-	if node[c.keyword] = kept; len(kept) == 0 {
+	node[c.keyword] = kept
+	if len(kept) == 0 {
 		delete(node, c.keyword)
 	}
 	return len(kept) == 0 || len(items)-len(kept) == len(c.added)
