@@ -59,6 +59,7 @@ func Load(options Options, paths ...string) (*Program, error) {
 		checked:    map[*loader.Package]*sync.Once{},
 	}
 	if p.Roots = p.listByModule(paths); p.Roots == nil {
+		clear(p.listedFrom)
 		var err error
 		if p.Roots, err = loader.LoadRootsWithConfig(p.config(options.Dir), paths...); err != nil {
 			return nil, err

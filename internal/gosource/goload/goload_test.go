@@ -19,7 +19,8 @@ import (
 const project = `
 -- go.mod --
 module example.com/top
-go 1.22
+go 1.25
+ignore ./ignored
 require example.com/api v0.0.0
 replace example.com/api => ./api
 -- a/a.go --
@@ -32,6 +33,26 @@ package ab
 package c
 -- a/testdata/t.go --
 package t
+-- _ext/v1/e.go --
+package v1
+-- _ext/deep/v2/e.go --
+package v2
+-- .hidden/h.go --
+package h
+-- a/testdata/more/m.go --
+package m
+-- a/vendor/v/v.go --
+package v
+-- _ext/_nested/go.mod --
+module example.com/nested
+go 1.22
+-- _ext/_nested/n/n.go --
+package n
+-- a/tools/go.mod --
+module example.com/tools
+go 1.22
+-- ignored/i/i.go --
+package i
 -- z/z.go --
 package z
 type Z int
@@ -70,13 +91,25 @@ func ids(pkgs []*loader.Package) (found []string) {
 
 func TestRootsAreThoseOfControllerTools(t *testing.T) {
 	dir := unpack(t, project)
+	if err := os.Symlink("a", filepath.Join(dir, "link")); err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		paths string
 		fast  bool
 	}{
-		{"./...", true},
+		{"./...", false},
+		{"./a/... ./z/...", true},
 		{"./a/c ./api/... ./a/... ./a/testdata ./z", true},
 		{"example.com/top/z ./a", false},
+		{"./z ./_ext/...", false},
+		{"./_ext/v1 ./_ext/deep/...", true},
+		{"./z ./.hidden/... ./a/testdata/...", false},
+		{"./z ./a/vendor/...", true},
+		{"./z ./link/c/... ./link/...", false},
+		{"./z ./link/c/...", true},
+		{"./z ./ignored/...", false},
+		{"./z ./ignored/i", true},
 	} {
 		paths := strings.Fields(c.paths)
 		want, err := loader.LoadRootsWithConfig(&packages.Config{Dir: dir}, paths...)

@@ -57,8 +57,13 @@ func (p *Program) listByModule(paths []string) []*loader.Package {
 
 	var roots []*loader.Package
 	byID := map[string]*loader.Package{}
-	for _, t := range trees {
-		for _, pkg := range t.pick(listed[slices.Index(modules, t.module)]) {
+	for i, t := range trees {
+		picked := t.pick(listed[slices.Index(modules, t.module)])
+		// A nested module, such as one that pins tools, may well have no package. A path that the user named should.
+		if len(picked) == 0 && i < len(paths) {
+			return nil
+		}
+		for _, pkg := range picked {
 			if byID[pkg.ID] == nil {
 				byID[pkg.ID] = pkg
 				roots = append(roots, pkg)
@@ -116,7 +121,12 @@ func subtrees(base string, paths []string) []subtree {
 			return nil
 		}
 	}
-	return append(trees, nested...)
+	trees = append(trees, nested...)
+	// controller-tools starts the go command inside each directory, and so reaches those that a pattern would pass over.
+	if slices.ContainsFunc(trees, func(t subtree) bool { return t.recursive && isSkippedByPatterns(filepath.Base(t.dir)) }) {
+		return nil
+	}
+	return trees
 }
 
 func moduleOf(dir string) string {
@@ -153,9 +163,12 @@ func (t subtree) contains(dir string) bool {
 	if !ok || !t.recursive {
 		return dir == t.dir
 	}
-	return !slices.ContainsFunc(elements(below), func(name string) bool {
-		return name == "testdata" || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
-	})
+	return !slices.ContainsFunc(elements(below), isSkippedByPatterns)
+}
+
+// isSkippedByPatterns reports whether "..." leaves out a directory of this name.
+func isSkippedByPatterns(name string) bool {
+	return name == "testdata" || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
 }
 
 func elements(path string) []string { return strings.Split(path, string(filepath.Separator)) }
