@@ -29,15 +29,26 @@ func (r *Rule) UsesOldSelf() bool {
 // DependsOn reports whether the rule's result can depend on the value at a path from its node, or on something inside it.
 func (r *Rule) DependsOn(path schema.Path) bool {
 	return slices.ContainsFunc(r.Reads, func(read Read) bool {
-		for i := range min(len(path), len(read.Path)) {
-			// In CEL, a map's entry can also be selected like a field.
-			if path[i].Kind == schema.Property && read.Path[i].Kind == schema.Property && path[i].Name != read.Path[i].Name {
-				return false
-			}
-		}
-		// The size or the keys of an object depend on which fields it has.
-		return !read.Shallow || len(path) <= len(read.Path) || len(path) == len(read.Path)+1 && path[len(read.Path)].Kind != schema.Property
+		// The size or the keys of a collection depend on which elements it has.
+		isElement := len(path) == len(read.Path)+1 && path[len(read.Path)].Kind != schema.Property
+		return overlap(path, read.Path) && (!read.Shallow || len(path) <= len(read.Path) || isElement)
 	})
+}
+
+// ReadsContent is DependsOn, less the reads that only ask whether the value is there, or for its size.
+func (r *Rule) ReadsContent(path schema.Path) bool {
+	return slices.ContainsFunc(r.Reads, func(read Read) bool { return !read.Shallow && overlap(path, read.Path) })
+}
+
+// overlap reports whether one of the paths can lead to, or into, a value that the other leads to.
+func overlap(a, b schema.Path) bool {
+	for i := range min(len(a), len(b)) {
+		// In CEL, a map's entry can also be selected like a field.
+		if a[i].Kind == schema.Property && b[i].Kind == schema.Property && a[i].Name != b[i].Name {
+			return false
+		}
+	}
+	return true
 }
 
 // Macro is a call that binds variables to the elements of its target, such as all(x, ...), or to its optional value.

@@ -72,6 +72,8 @@ type Place struct {
 	CRD     string `json:"crd,omitempty"`
 	Version string `json:"version,omitempty"`
 	Path    string `json:"path,omitempty"`
+	// Source is as in Finding.
+	Source string `json:"-"`
 }
 
 // RepeatsCause reports whether the finding's cause occurs at this place too. Such a place names a version, or has no message.
@@ -90,6 +92,8 @@ type Finding struct {
 	Version string  `json:"version,omitempty"`
 	Path    string  `json:"path"`
 	Related []Place `json:"related,omitempty"`
+	// Source leads to Position in the CRD's manifest. It is set only where Path does not, because it is a place in an object.
+	Source string `json:"-"`
 	// Fingerprint identifies the cause, and survives a move of the file or of its lines.
 	Fingerprint string `json:"fingerprint"`
 	// FormerFingerprints are those that earlier releases printed for the same cause. An accepted finding may name any of them.

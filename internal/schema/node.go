@@ -9,6 +9,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -170,6 +171,18 @@ func (n *Node) Source() string {
 		return n.Parent.Source() + ".items"
 	}
 	return n.Parent.Source() + ".additionalProperties"
+}
+
+// AtSource follows a path as Source spells it, as far as it leads through the schema. The rest begins with the keyword,
+// as in "x-kubernetes-validations[0].rule", and is empty for the node itself. The server's errors name places in this way.
+func (n *Node) AtSource(source string) (at *Node, rest string) {
+	for _, child := range n.Children() {
+		below, ok := strings.CutPrefix(source, strings.TrimPrefix(child.Source(), n.Source()))
+		if ok && (below == "" || below[0] == '.') {
+			return child.AtSource(below)
+		}
+	}
+	return n, strings.TrimPrefix(source, ".")
 }
 
 // HasRules reports whether a schema has a CEL rule, at its root or below. props may be nil.

@@ -54,6 +54,16 @@ func TestWalk(t *testing.T) {
 	}
 }
 
+func TestAtSourceUndoesSource(t *testing.T) {
+	root := Root(sample(t))
+	root.Walk(func(n *Node) bool {
+		if at, rest := root.AtSource(n.Source() + ".enum[1]"); !slices.Equal(at.Path, n.Path) || rest != "enum[1]" {
+			t.Errorf("%s leads to %s and %q", n.Source(), at.Path, rest)
+		}
+		return true
+	})
+}
+
 func TestWithRules(t *testing.T) {
 	nodes := slices.Collect(Root(sample(t)).WithRules())
 	if len(nodes) != 1 || nodes[0].Path.Unquoted() != ".list[*].a.b" {

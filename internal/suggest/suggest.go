@@ -31,6 +31,11 @@ func Hint(word string, candidates []string) string {
 	return ""
 }
 
+// Distance counts the slips of the hand between two words. Case is ignored.
+func Distance(a, b string) int {
+	return distance([]rune(strings.ToLower(a)), []rune(strings.ToLower(b)))
+}
+
 // distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
 func distance(a, b []rune) int {
 	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)

@@ -23,6 +23,8 @@ import (
 // Set is the CRDs of a run, in controller-gen's order, and what their types declare.
 type Set struct {
 	CRDs []*apiextensionsv1.CustomResourceDefinition
+	// Roots are the packages that were asked for.
+	Roots []*loader.Package
 	*gomarkers.Result
 }
 
@@ -44,7 +46,7 @@ func Build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int) (*Set, 
 		return nil, ErrPackages
 	}
 
-	set := &Set{}
+	set := &Set{Roots: roots}
 	if metav1 := crd.FindMetav1(roots); metav1 != nil {
 		kinds := crd.FindKubeKinds(parser, metav1)
 		set.CRDs = make([]*apiextensionsv1.CustomResourceDefinition, len(kinds))

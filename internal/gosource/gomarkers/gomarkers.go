@@ -59,8 +59,8 @@ type Kind struct {
 	Spec    *ast.TypeSpec
 	// Position is that of the type's name.
 	Position finding.Position
-	// Markers has all the marker comments above the type, ours or not.
-	Markers []Comment
+	// Origin leads to the Go source of each node of the version's schema.
+	Origin *Origin
 }
 
 // Comment is a marker as written, from its plus on.
@@ -185,9 +185,8 @@ func (c *collector) usable(pkg *loader.Package, node ast.Node) []*mark {
 
 func (c *collector) kind(k *Kind) {
 	k.Position = position(k.Package, k.Spec.Name.Pos())
-	for _, comment := range c.source(k.Package).above[k.Spec] {
-		k.Markers = append(k.Markers, markerText(k.Package, comment))
-	}
+	k.Origin = &Origin{collector: c}
+	k.Origin.addType(k.Package, k.Spec)
 	k.Omitted = c.source(k.Package).has(k.Spec, "+kubebuilder:skipversion")
 	for _, m := range c.usable(k.Package, k.Spec) {
 		switch v := m.value.(type) {

@@ -20,6 +20,9 @@ var ours = regexp.MustCompile(`(?i)^(//|(?s:/\*(.*\n)?))[\s*]*\+ ?namesake\b`)
 
 func isOurs(c *ast.Comment) bool { return strings.Contains(c.Text, "+") && ours.MatchString(c.Text) }
 
+// isMarker reports whether a comment is a marker of any tool.
+func isMarker(c *ast.Comment) bool { return strings.HasPrefix(strings.TrimSpace(c.Text[2:]), "+") }
+
 // HasMarkers reports whether a package has any +namesake: marker, sound or not.
 func HasMarkers(pkg *loader.Package) bool { return hasComment(pkg, isOurs) }
 
@@ -60,7 +63,7 @@ func (c *collector) source(pkg *loader.Package) *source {
 	for _, file := range pkg.Syntax {
 		for i, at := range sites(pkg.Fset, file) {
 			for _, comment := range file.Comments[i].List {
-				if at.node != nil && strings.HasPrefix(strings.TrimSpace(comment.Text[2:]), "+") {
+				if at.node != nil && isMarker(comment) {
 					s.above[at.node] = append(s.above[at.node], comment)
 				}
 				if isOurs(comment) {

@@ -89,27 +89,17 @@ func (c *collector) inExpr(pkg *loader.Package, expr ast.Expr) []value {
 }
 
 func (c *collector) inNamed(pkg *loader.Package, name *ast.Ident) []value {
-	object, ok := pkg.TypesInfo.Uses[name].(*types.TypeName)
-	if !ok || object.Pkg() == nil {
-		return nil
-	}
-	if object.Pkg() != pkg.Types {
-		pkg = pkg.Imports()[loader.NonVendorPath(object.Pkg().Path())]
-	}
-	if pkg == nil || pkg.TypesInfo == nil {
-		return nil
-	}
-	if spec := c.source(pkg).types[object.Name()]; spec != nil {
+	if pkg, spec := c.declarationOf(pkg, name); spec != nil {
 		return c.inType(pkg, spec)
 	}
 	return nil
 }
 
 func (c *collector) inField(pkg *loader.Package, field *ast.Field) []value {
-	tag, tagged := loader.ParseAstTag(field.Tag).Lookup("json")
+	name, inJSON := jsonName(field)
 	var hidden string
 	switch {
-	case !tagged || tag == "-" || field.Names != nil && !field.Names[0].IsExported():
+	case !inJSON:
 		hidden = "is not part of the JSON"
 	case c.source(pkg).has(field, "+kubebuilder:validation:Schemaless"):
 		hidden = "has no schema"
@@ -121,11 +111,10 @@ func (c *collector) inField(pkg *loader.Package, field *ast.Field) []value {
 		return nil
 	}
 	found := append(c.marked(pkg, field, pkg.TypesInfo.TypeOf(field.Type)), c.inExpr(pkg, field.Type)...)
-	options := strings.Split(tag, ",")
-	if options[0] == "" || slices.Contains(options[1:], "inline") {
+	if name == "" {
 		return found
 	}
-	return below(schema.Step{Name: options[0]}, found)
+	return below(schema.Step{Name: name}, found)
 }
 
 // marked returns the values that the markers on a field or a type declare.
