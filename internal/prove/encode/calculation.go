@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -9,74 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/prove/logic"
 )
-
-// source is CEL text with a gap for each operand.
-type source struct {
-	text     string
-	operands []operand
-}
-
-// gap cannot occur in the text otherwise, because strings are quoted.
-const gap = "\x00"
-
-// operand is an unknown that a calculation reads. With no Input it is something that a search cannot supply.
-type operand struct {
-	logic.Input
-	id uint64
-	// prefix is that of its name in a kube.Calculation.
-	prefix byte
-}
-
-func operandOf(x *logic.Var, prefix byte) source {
-	return source{gap, []operand{{Input: logic.Input{Var: x}, id: x.ID(), prefix: prefix}}}
-}
-
-func unknowable(id uint64) source { return source{gap, []operand{{id: id, prefix: 'x'}}} }
-
-// fragment is a piece of CEL: a string, a term or a source.
-type fragment interface{}
-
-func compose(fragments ...fragment) source {
-	var out source
-	for _, f := range fragments {
-		if t, ok := f.(term); ok {
-			f = t.source
-		}
-		switch f := f.(type) {
-		case string:
-			out.text += f
-		case source:
-			out.text += f.text
-			out.operands = append(out.operands, f.operands...)
-		}
-	}
-	return out
-}
-
-func (s source) id() uint64 {
-	id := logic.Hash(s.text)
-	for _, o := range s.operands {
-		id = logic.Hash("", id, o.id, uint64(o.prefix))
-	}
-	return id
-}
-
-// spelled returns the text with a name in each gap, and the operand of each name.
-func (s source) spelled() (text string, operands []operand) {
-	pieces := strings.Split(s.text, gap)
-	var b strings.Builder
-	for i, o := range s.operands {
-		n := slices.Index(operands, o)
-		if n < 0 {
-			n, operands = len(operands), append(operands, o)
-		}
-		b.WriteString(pieces[i] + string(o.prefix) + strconv.Itoa(n))
-	}
-	return b.String() + pieces[len(pieces)-1], operands
-}
 
 var calculations sync.Map
 
@@ -93,15 +30,15 @@ func compileCalculation(text string) *kube.Calculation {
 
 // calculate continues with the result of an expression that logic has no meaning for.
 // Unless the expression is total, it may fail.
-func (e *encoder) calculate(s source, total bool, k then) logic.Formula {
+func (e *encoder) calculate(s snippet, total bool, k continuation) logic.Formula {
 	id := s.id()
-	text, operands := s.spelled()
+	text, operands := s.withOperandNames()
 	var c *kube.Calculation
 	if !e.spend(len(text)/8) && len(operands) <= kube.MaxOperands {
 		c = compileCalculation(text)
 	}
 	if c == nil {
-		return logic.And(logic.Flag(logic.Hash("succeeds", id)), k(term{source: unknowable(id)}))
+		return logic.And(logic.Flag(logic.Hash("succeeds", id)), k(term{snippet: opaqueOperand(id)}))
 	}
 	if len(operands) == 0 {
 		result, err := c.Run(nil)
@@ -113,7 +50,7 @@ func (e *encoder) calculate(s source, total bool, k then) logic.Formula {
 	variable := func(name string, typ logic.Type, result func(any, error) any) *logic.Var {
 		x := e.world.Var(logic.Hash(name, id), typ)
 		if f := function(c, text, operands, result); f != nil {
-			f.Spell = spellerOf(c.Type, typ, text)
+			f.Spell = inverseOf(c.Type, typ, text)
 			x.Computed(f)
 		}
 		return x
@@ -125,7 +62,7 @@ func (e *encoder) calculate(s source, total bool, k then) logic.Formula {
 	if !total {
 		succeeds = variable("succeeds", logic.Bool, func(_ any, err error) any { return err == nil }).IsTrue()
 	}
-	t := term{source: s}
+	t := term{snippet: s}
 	switch c.Type {
 	case "bool":
 		t.kind, t.truth = boolTerm, value(logic.Bool).IsTrue()
@@ -139,7 +76,7 @@ func (e *encoder) calculate(s source, total bool, k then) logic.Formula {
 	return logic.And(succeeds, k(t))
 }
 
-func (e *encoder) constant(value any, celType string, s source) term {
+func (e *encoder) constant(value any, celType string, s snippet) term {
 	switch v := value.(type) {
 	case bool:
 		return e.boolean(logic.Const(v))
@@ -147,13 +84,11 @@ func (e *encoder) constant(value any, celType string, s source) term {
 		return constantText(v)
 	case float64:
 		if !math.IsInf(v, 0) && !math.IsNaN(v) {
-			return term{kind: numberTerm, number: logic.Num(v), unit: celType, source: s}
+			return term{kind: numberTerm, number: logic.Num(v), unit: celType, snippet: s}
 		}
 	}
-	return term{source: s}
+	return term{snippet: s}
 }
-
-var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // function returns nil if a search cannot supply the operands.
 func function(c *kube.Calculation, text string, operands []operand, result func(any, error) any) *logic.Function {
@@ -206,8 +141,8 @@ func (o operand) typed(value any) any {
 	return value
 }
 
-// spellerOf returns the inverse of the usual ways from a string to this type: converting, measuring and splitting.
-func spellerOf(celType string, typ logic.Type, text string) func(float64) []string {
+// inverseOf returns the inverse of the usual ways from a string to this type: converting, measuring and splitting.
+func inverseOf(celType string, typ logic.Type, text string) func(float64) []string {
 	if typ != logic.Int && typ != logic.Real {
 		return nil
 	}
@@ -229,11 +164,14 @@ func spellerOf(celType string, typ logic.Type, text string) func(float64) []stri
 	}
 }
 
+var quoted = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
+
+// literalsIn returns the first few strings in the text of a calculation.
 func literalsIn(text string) []string {
 	var literals []string
 	for _, literal := range quoted.FindAllString(text, 8) {
-		if s, err := strconv.Unquote(literal); err == nil {
-			literals = append(literals, s)
+		if parsed, err := celexpr.Parse(literal); err == nil {
+			literals = append(literals, fmt.Sprint(parsed.AST.Expr().AsLiteral().Value()))
 		}
 	}
 	return literals

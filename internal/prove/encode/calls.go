@@ -10,7 +10,7 @@ import (
 	"github.com/namesake/namesake/internal/prove/logic"
 )
 
-func (e *encoder) call(x ast.Expr, s *scope, k then) logic.Formula {
+func (e *encoder) call(x ast.Expr, s *scope, k continuation) logic.Formula {
 	call := x.AsCall()
 	name, args, isMethod := call.FunctionName(), call.Args(), call.IsMemberFunction()
 	switch name {
@@ -25,8 +25,8 @@ func (e *encoder) call(x ast.Expr, s *scope, k then) logic.Formula {
 		c := e.condition(args[0], s)
 		return logic.Or(logic.And(c.yes, e.eval(args[1], s, k)), logic.And(c.no, e.eval(args[2], s, k)))
 	case operators.Add:
-		return e.summand(args[0], s, func(a term) logic.Formula {
-			return e.summand(args[1], s, func(b term) logic.Formula { return e.apply(name, false, []term{a, b}, k) })
+		return e.evalAddend(args[0], s, func(a term) logic.Formula {
+			return e.evalAddend(args[1], s, func(b term) logic.Formula { return e.apply(name, false, []term{a, b}, k) })
 		})
 	case operators.OptSelect:
 		return e.eval(args[0], s, func(t term) logic.Formula { return e.field(t, args[1].AsLiteral().Value().(string), true, k) })
@@ -47,12 +47,12 @@ func (e *encoder) call(x ast.Expr, s *scope, k then) logic.Formula {
 }
 
 // alternative reads or() and orValue(), whose argument counts only if the optional has no value.
-func (e *encoder) alternative(x ast.Expr, s *scope, k then) logic.Formula {
+func (e *encoder) alternative(x ast.Expr, s *scope, k continuation) logic.Formula {
 	call := x.AsCall()
 	return e.eval(call.Target(), s, func(t term) logic.Formula {
 		switch {
 		case t.kind != optionalTerm:
-			return e.calculateWhole(x, s, k)
+			return e.delegate(x, s, k)
 		case t.inner == nil:
 			return e.eval(call.Args()[0], s, k)
 		case call.FunctionName() == "or":
@@ -63,7 +63,7 @@ func (e *encoder) alternative(x ast.Expr, s *scope, k then) logic.Formula {
 }
 
 // builtIn gives a function its meaning in logic. It returns false where there is none for these arguments.
-func (e *encoder) builtIn(name string, args []term, k then) (logic.Formula, bool) {
+func (e *encoder) builtIn(name string, args []term, k continuation) (logic.Formula, bool) {
 	answer := func(f logic.Formula) (logic.Formula, bool) { return k(e.boolean(f)), true }
 	switch len(args) {
 	case 0:
@@ -89,9 +89,9 @@ func (e *encoder) builtIn(name string, args []term, k then) (logic.Formula, bool
 			return e.arithmetic(name, a, b, k)
 		case a.kind == textTerm && b.kind == textTerm:
 			return e.textual(name, a, b, k)
-		case name == "validate" && b.kind == textTerm && b.text != nil && namedFormats[a.source.text].exact:
-			valid := namedFormats[a.source.text].outline(b.text)
-			return logic.Or(logic.And(valid, k(none)), logic.And(logic.Not(valid), k(some(term{source: compose(a, ".validate(", b, ").value()")})))), true
+		case name == "validate" && b.kind == textTerm && b.text != nil && namedFormats[a.snippet.text].exact:
+			valid := namedFormats[a.snippet.text].constraints(b.text)
+			return logic.Or(logic.And(valid, k(none)), logic.And(logic.Not(valid), k(some(term{snippet: compose("%s.validate(%s).value()", a.snippet, b.snippet)})))), true
 		case name == "substring" && a.kind == textTerm && a.text != nil && b.kind == numberTerm:
 			return e.suffix(a, b, k)
 		case a.kind == listTerm && b.kind == listTerm:
@@ -110,25 +110,27 @@ func (e *encoder) builtIn(name string, args []term, k then) (logic.Formula, bool
 func (e *encoder) equals(a, b term) logic.Formula {
 	for _, pair := range [][2]term{{a, b}, {b, a}} {
 		x, y := pair[0], pair[1]
-		if c, ok := y.number.Constant(); x.remainder != nil && y.kind == numberTerm && ok && c == 0 {
-			return isMultiple(x.remainder.dividend, x.remainder.divisor)
+		rest, isRemainder := x.origin.(remainder)
+		if c, ok := y.number.Constant(); isRemainder && y.kind == numberTerm && ok && c == 0 {
+			return isMultiple(rest.dividend, rest.divisor)
 		}
-		if x.kind == objectTerm && y.source.text == "{}" {
+		if x.kind == objectTerm && y.snippet.text == "{}" {
 			return logic.AtMost(x.place.size(), logic.Num(0))
 		}
 	}
 	return e.equalTerms(a, b)
 }
 
-func (e *encoder) unary(name string, a term, k then) (logic.Formula, bool) {
+func (e *encoder) unary(name string, a term, k continuation) (logic.Formula, bool) {
+	split, isSplit := a.origin.(splitText)
 	switch {
 	case name == "dyn", name == "string" && a.kind == textTerm, a.kind == numberTerm && name == a.unit:
 		return k(a), true
 	case name == "double" && a.kind == numberTerm && a.unit == intType:
-		a.unit, a.source = doubleType, compose("double(", a, ")")
+		a.unit, a.snippet = doubleType, compose("double(%s)", a.snippet)
 		return k(a), true
 	case name == operators.Negate && a.kind == numberTerm:
-		return k(term{kind: numberTerm, number: a.number.Times(-1), unit: a.unit, source: compose("(-", a, ")")}), true
+		return k(term{kind: numberTerm, number: a.number.Times(-1), unit: a.unit, snippet: compose("(-%s)", a.snippet)}), true
 	case name == "optional.of":
 		return k(some(a)), true
 	case name == "hasValue" && a.kind == optionalTerm:
@@ -138,29 +140,29 @@ func (e *encoder) unary(name string, a term, k then) (logic.Formula, bool) {
 	case name == "value" && a.kind == optionalTerm, name == "size" && (a.kind == numberTerm || a.kind == nullTerm):
 		return logic.False, true
 	case name == "size" && a.kind == textTerm:
-		return k(term{kind: numberTerm, number: a.length(), unit: intType, source: compose("size(", a, ")")}), true
+		return k(term{kind: numberTerm, number: a.length(), unit: intType, snippet: compose("size(%s)", a.snippet)}), true
 	case name == "size" && a.kind == listTerm:
 		return k(e.sizeTerm(a.list)), true
 	case name == "size" && a.kind == objectTerm:
 		return k(e.integerOf(a.place.size())), true
-	case name == "size" && a.splitOf != nil:
-		return e.pieces(a, k), true
+	case name == "size" && isSplit:
+		return e.splitSize(a, split, k), true
 	case name == "string" && a.kind == numberTerm && a.unit == intType:
 		return e.decimal(a, k), true
 	case name == "trim" && a.kind == textTerm && a.text != nil:
 		padded := a.text.Matches(`^[\s\v\x{85}\pZ]|[\s\v\x{85}\pZ]$`)
-		return logic.Or(logic.And(logic.Not(padded), k(a)), logic.And(padded, e.calculate(compose(a, ".trim()"), true, k))), true
+		return logic.Or(logic.And(logic.Not(padded), k(a)), logic.And(padded, e.calculate(compose("%s.trim()", a.snippet), true, k))), true
 	case name == "type":
 		if t := map[termKind]string{boolTerm: "bool", textTerm: "string", listTerm: "list", nullTerm: "null_type", numberTerm: a.unit}[a.kind]; typeNames[t] {
 			return k(typeNamed(t)), true
 		}
 	case (name == "lowerAscii" || name == "upperAscii") && a.kind == textTerm && a.text != nil:
-		return e.calculate(compose(a, "."+name+"()"), true, func(t term) logic.Formula {
+		return e.calculate(compose("%s."+name+"()", a.snippet), true, func(t term) logic.Formula {
 			if t.text != nil {
 				t.text.Given(func() logic.Formula { return logic.Equal(t.length(), a.length()) })
 			}
 			if name == "lowerAscii" {
-				t.lowerOf = a.text
+				t.origin = lowerCase{a.text}
 			}
 			return k(t)
 		}), true
@@ -168,7 +170,7 @@ func (e *encoder) unary(name string, a term, k then) (logic.Formula, bool) {
 	return logic.False, false
 }
 
-func (e *encoder) setwise(name string, a, b *list, k then) (logic.Formula, bool) {
+func (e *encoder) setwise(name string, a, b *list, k continuation) (logic.Formula, bool) {
 	switch name {
 	case "sets.contains":
 		return k(e.boolean(e.containsAll(a, b))), true
@@ -190,7 +192,7 @@ var parsers = map[string]string{"quantity": "isQuantity", "url": "isURL", "ip": 
 
 // parses is a test such as isURL(), which no empty string passes.
 func (e *encoder) parses(test string, args []term) logic.Formula {
-	return logic.And(logic.AtMost(logic.Num(1), args[0].length()), e.calculate(spellCall(test, sources(args)), true, isTrue))
+	return logic.And(logic.AtMost(logic.Num(1), args[0].length()), e.calculate(callOf(test, snippetsOf(args)), true, isTrue))
 }
 
 // totalFunctions never fail for arguments of the right types.
@@ -200,13 +202,13 @@ var totalFunctions = []string{
 	operators.In,
 }
 
-func (e *encoder) apply(name string, isMethod bool, args []term, k then) logic.Formula {
+func (e *encoder) apply(name string, isMethod bool, args []term, k continuation) logic.Formula {
 	if f, ok := e.builtIn(name, args, k); ok {
 		return f
 	}
-	s := spellCall(name, sources(args))
+	s := callOf(name, snippetsOf(args))
 	if isMethod && name != "size" {
-		s = compose(args[0], ".", spellCall(name, sources(args[1:])))
+		s = compose("%s.%s", args[0].snippet, callOf(name, snippetsOf(args[1:])))
 	}
 	if test := parsers[name]; test != "" && !isMethod && args[0].kind == textTerm {
 		return logic.And(e.parses(test, args), e.calculate(s, true, k))

@@ -71,10 +71,10 @@ func (e *encoder) equalLists(a, b *list) logic.Formula {
 func (e *encoder) equalTerms(a, b term) logic.Formula {
 	switch {
 	case a.kind == opaqueTerm || b.kind == opaqueTerm:
-		if a.source.id() > b.source.id() {
+		if a.snippet.id() > b.snippet.id() {
 			a, b = b, a
 		}
-		return e.calculate(compose("(", a, " == ", b, ")"), true, isTrue)
+		return e.calculate(compose("(%s == %s)", a.snippet, b.snippet), true, isTrue)
 	case a.kind != b.kind:
 		return logic.False
 	}
@@ -109,10 +109,9 @@ func equalTexts(a, b term) logic.Formula {
 		return b.text.In(a.constant)
 	case b.text == nil:
 		return a.text.In(b.constant)
-	case a.lowerOf == b.text || b.lowerOf == a.text:
-		if a.lowerOf == b.text {
-			a = b
-		}
+	case a.origin == lowerCase{b.text}:
+		return logic.Not(b.text.Matches("[A-Z]"))
+	case b.origin == lowerCase{a.text}:
 		return logic.Not(a.text.Matches("[A-Z]"))
 	}
 	return logic.EqualText(a.text, b.text)

@@ -68,15 +68,15 @@ var namedFormats = map[string]format{
 	"format.labelValue()":       {exact: true, pattern: `^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$`, maxLength: 63},
 }
 
-func (f format) outline(x *logic.Var) logic.Formula {
-	outline := logic.True
+func (f format) constraints(x *logic.Var) logic.Formula {
+	constraints := logic.True
 	if f.pattern != "" {
-		outline = x.Matches(f.pattern)
+		constraints = x.Matches(f.pattern)
 	}
 	if f.maxLength > 0 {
-		outline = logic.And(outline, logic.AtMost(x.Length().Sum(), logic.Num(f.maxLength)))
+		constraints = logic.And(constraints, logic.AtMost(x.Length().Sum(), logic.Num(f.maxLength)))
 	}
-	return outline
+	return constraints
 }
 
 func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
@@ -85,12 +85,12 @@ func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
 		return logic.Or(e.hasFormat(x, "isbn10"), e.hasFormat(x, "isbn13"))
 	}
 	f, known := formats[key]
-	outline := f.outline(x)
+	constraints := f.constraints(x)
 	// A format for numbers says nothing about the strings that the old schema allowed in their place.
 	if f.exact || !known && !kube.EnforcesFormat("string", name) {
-		return outline
+		return constraints
 	}
-	return logic.And(outline, e.world.Var(logic.Hash("format "+key, x.ID()), logic.Bool).Computed(&logic.Function{
+	return logic.And(constraints, e.world.Var(logic.Hash("format "+key, x.ID()), logic.Bool).Computed(&logic.Function{
 		Inputs: []logic.Input{{Var: x}},
 		Eval:   func(inputs []any) any { return kube.HasFormat(name, inputs[0].(string)) },
 		Hints:  f.samples,

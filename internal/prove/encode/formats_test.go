@@ -32,7 +32,7 @@ func TestFormatsAgreeWithServer(t *testing.T) {
 			accepted := kube.HasFormat(name, edited)
 			outlined := pattern.MatchString(edited) && (f.maxLength == 0 || float64(len([]rune(edited))) <= f.maxLength)
 			if accepted && !outlined || f.exact && outlined && !accepted {
-				t.Errorf("%s: the server says %v to %q, and the outline %v", name, accepted, edited, outlined)
+				t.Errorf("%s: the server says %v to %q, and the constraints %v", name, accepted, edited, outlined)
 				break
 			}
 			if accepted {

@@ -76,7 +76,7 @@ func (e *encoder) holds(c *canonical.Check, p place, before *place) logic.Formul
 	case canonical.Unique:
 		return on(logic.List, func() logic.Formula { return e.unique(p, c.Keys) })
 	case canonical.Rule:
-		return on(set, func() logic.Formula { return e.rule(c, p, before) })
+		return on(set, func() logic.Formula { return e.rule(c, true, p, before) })
 	}
 	return on(set, func() logic.Formula { return e.junction(c, p) })
 }
@@ -184,10 +184,10 @@ func (e *encoder) unique(list place, keys []string) logic.Formula {
 	// The search tells only a few items apart, so it is told how many there can be.
 	item, most := list.sort.stored.Other(), 1.0
 	if len(keys) == 0 {
-		most = variety(item)
+		most = valueCount(item)
 	}
 	for _, key := range keys {
-		most *= variety(item.Child(schema.Step{Name: key}))
+		most *= valueCount(item.Child(schema.Step{Name: key}))
 	}
 	if math.IsInf(most, 1) {
 		return distinct
@@ -195,8 +195,8 @@ func (e *encoder) unique(list place, keys []string) logic.Formula {
 	return logic.And(distinct, logic.AtMost(list.Count().Sum(), logic.Num(most)))
 }
 
-// variety bounds the number of values that a schema accepts.
-func variety(n *canonical.Node) float64 {
+// valueCount bounds the number of values that a schema accepts.
+func valueCount(n *canonical.Node) float64 {
 	if n == nil || n.Nullable {
 		return math.Inf(1)
 	}

@@ -10,7 +10,7 @@ type list struct {
 	// whole is set if the list is one in the resource, as it stands.
 	whole *place
 	// literal is set if the list is written out in the rule.
-	literal *source
+	literal *snippet
 	// unordered is set for a set or a map list, whose equality ignores order.
 	unordered bool
 }
@@ -20,32 +20,32 @@ type segment struct {
 	// over is nil for a single item.
 	over *logic.Value
 	// with holds if the element gives an item, and k holds for that.
-	with     func(element *logic.Value, k then) logic.Formula
+	with     func(element *logic.Value, k continuation) logic.Formula
 	filtered bool
 }
 
 func single(t term) segment {
-	return segment{with: func(_ *logic.Value, k then) logic.Formula { return k(t) }}
+	return segment{with: func(_ *logic.Value, k continuation) logic.Formula { return k(t) }}
 }
 
 func (e *encoder) items(p place) *list {
 	return &list{whole: &p, unordered: p.view.ListType == "set" || p.view.ListType == "map", segments: []segment{{
 		over: p.Value,
-		with: func(element *logic.Value, k then) logic.Formula { return e.read(p.element(element), k) },
+		with: func(element *logic.Value, k continuation) logic.Formula { return e.read(p.element(element), k) },
 	}}}
 }
 
 func (e *encoder) keys(p place) *list {
 	l := &list{}
 	for _, name := range p.fieldNames() {
-		l.segments = append(l.segments, segment{filtered: true, with: func(_ *logic.Value, k then) logic.Formula {
+		l.segments = append(l.segments, segment{filtered: true, with: func(_ *logic.Value, k continuation) logic.Formula {
 			return logic.And(p.member(name, anyPlace), k(constantText(name)))
 		}})
 	}
 	if p.sort.stored.Other() != nil {
-		l.segments = append(l.segments, segment{over: p.Value, with: func(element *logic.Value, k then) logic.Formula {
-			key, entry := unknownText(element.Key()), p.element(element)
-			key.place, key.entry = p, &entry
+		l.segments = append(l.segments, segment{over: p.Value, with: func(element *logic.Value, k continuation) logic.Formula {
+			key := unknownText(element.Key())
+			key.origin = mapKey{of: p.Value, entry: p.element(element)}
 			return k(key)
 		}})
 	}
@@ -56,22 +56,21 @@ func listOf(l *list) term {
 	t := term{kind: listTerm, list: l}
 	switch {
 	case l.literal != nil:
-		t.source = *l.literal
+		t.snippet = *l.literal
 	case l.whole != nil:
-		t.source = unknowable(logic.Hash("list", l.whole.ID(), l.whole.view.Digest))
+		t.snippet = opaqueOperand(logic.Hash("list", l.whole.ID(), l.whole.view.Digest))
 		item := l.whole.view.Other()
 		if prefix := scalarPrefixes[item.Type]; prefix != 0 && !item.Nullable && (item.Format == "" || item.Type != "string") {
-			t.source.operands[0] = operand{Input: logic.Input{List: l.whole.Value}, id: l.whole.ID(), prefix: listPrefix(prefix)}
+			t.snippet.operands[0] = operand{Input: logic.Input{List: l.whole.Value}, id: l.whole.ID(), prefix: listPrefix(prefix)}
 		}
 	default:
-		t.source = unknowable(l.id())
+		t.snippet = opaqueOperand(l.id())
 		// The type of its items decides that of sum() and its like.
-		l.some(func(item term) logic.Formula {
+		for _, item := range l.itemCases() {
 			if prefix := map[string]byte{intType: 'i', doubleType: 'd'}[item.unit]; prefix != 0 {
-				t.source.operands[0].prefix = listPrefix(prefix)
+				t.snippet.operands[0].prefix = listPrefix(prefix)
 			}
-			return logic.False
-		})
+		}
 	}
 	return t
 }
@@ -87,19 +86,19 @@ func (l *list) id() uint64 {
 	}
 	id := logic.Hash("list")
 	for _, s := range l.segments {
-		id = logic.Hash("", id, s.some(func(t term) logic.Formula { return logic.Flag(t.source.id()) }).ID())
+		id = logic.Hash("", id, s.some(func(t term) logic.Formula { return logic.Flag(t.snippet.id()) }).ID())
 	}
 	return id
 }
 
-func (s segment) some(k then) logic.Formula {
+func (s segment) some(k continuation) logic.Formula {
 	if s.over == nil {
 		return s.with(nil, k)
 	}
 	return s.over.Some(func(element *logic.Value) logic.Formula { return s.with(element, k) })
 }
 
-func (l *list) some(k then) logic.Formula {
+func (l *list) some(k continuation) logic.Formula {
 	cases := make([]logic.Formula, len(l.segments))
 	for i, s := range l.segments {
 		cases[i] = s.some(k)
@@ -107,15 +106,25 @@ func (l *list) some(k then) logic.Formula {
 	return logic.Or(cases...)
 }
 
-func (l *list) every(k then) logic.Formula {
+// itemCases returns a term for each kind of item that the list can have.
+func (l *list) itemCases() []term {
+	var items []term
+	l.some(func(item term) logic.Formula {
+		items = append(items, item)
+		return logic.False
+	})
+	return items
+}
+
+func (l *list) every(k continuation) logic.Formula {
 	return logic.Not(l.some(func(t term) logic.Formula { return logic.Not(k(t)) }))
 }
 
 // through returns the list of what step makes of each item. If it filters, it may make nothing.
-func (l *list) through(filters bool, step func(item term, k then) logic.Formula) *list {
+func (l *list) through(filters bool, step func(item term, k continuation) logic.Formula) *list {
 	out := &list{}
 	for _, s := range l.segments {
-		out.segments = append(out.segments, segment{over: s.over, filtered: s.filtered || filters, with: func(element *logic.Value, k then) logic.Formula {
+		out.segments = append(out.segments, segment{over: s.over, filtered: s.filtered || filters, with: func(element *logic.Value, k continuation) logic.Formula {
 			return s.with(element, func(item term) logic.Formula { return step(item, k) })
 		}})
 	}
@@ -126,12 +135,11 @@ func (e *encoder) contains(l *list, wanted term) logic.Formula {
 	// One atom for all the constants of a literal makes a long list as cheap as an enum.
 	if wanted.kind == textTerm && wanted.text != nil && l.literal != nil && len(l.literal.operands) == 0 {
 		var texts []string
-		l.some(func(item term) logic.Formula {
+		for _, item := range l.itemCases() {
 			if item.kind == textTerm {
 				texts = append(texts, item.constant)
 			}
-			return logic.False
-		})
+		}
 		return wanted.text.In(texts...)
 	}
 	return l.some(func(item term) logic.Formula { return e.equalTerms(item, wanted) })
@@ -193,12 +201,12 @@ func (l *list) atLeast(n float64) (logic.Formula, bool) {
 // atMost compares two numbers.
 func (e *encoder) atMost(a, b term) logic.Formula {
 	if limit, ok := b.number.Constant(); ok {
-		if more, ok := a.counts.atLeast(float64(int64(limit)) + 1); ok && limit >= 0 {
+		if more, ok := a.countedList().atLeast(float64(int64(limit)) + 1); ok && limit >= 0 {
 			return logic.Not(more)
 		}
 	}
 	if limit, ok := a.number.Constant(); ok {
-		if enough, ok := b.counts.atLeast(limit); ok {
+		if enough, ok := b.countedList().atLeast(limit); ok {
 			return enough
 		}
 	}

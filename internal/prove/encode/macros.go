@@ -18,7 +18,7 @@ type loop struct {
 
 // loopOver continues with the loop of the macro call x, whose first n arguments are its variables.
 // Where the target is not a list that logic can see into, it continues with the result of all of x instead.
-func (e *encoder) loopOver(x ast.Expr, s *scope, n int, k then, body func(loop) logic.Formula) logic.Formula {
+func (e *encoder) loopOver(x ast.Expr, s *scope, n int, k continuation, body func(loop) logic.Formula) logic.Formula {
 	l := loop{encoder: e, outer: s}
 	for _, arg := range x.AsCall().Args()[:n] {
 		l.names = append(l.names, arg.AsIdent())
@@ -31,7 +31,7 @@ func (e *encoder) loopOver(x ast.Expr, s *scope, n int, k then, body func(loop) 
 			l.items = e.keys(target.place)
 			l.outer = s.with("", target)
 		case target.kind == opaqueTerm || target.kind == listTerm:
-			return e.calculateWhole(x, s, k)
+			return e.delegate(x, s, k)
 		default:
 			return logic.False
 		}
@@ -49,51 +49,51 @@ func (l loop) on(item term, k func(*scope) logic.Formula) logic.Formula {
 }
 
 // where holds for the items that give a condition this result.
-func (l loop) where(condition ast.Expr, result func(verdict) logic.Formula) then {
+func (l loop) where(condition ast.Expr, result func(truthConditions) logic.Formula) continuation {
 	return func(item term) logic.Formula {
 		return l.on(item, func(s *scope) logic.Formula { return result(l.condition(condition, s)) })
 	}
 }
 
-func yes(v verdict) logic.Formula { return v.yes }
-func no(v verdict) logic.Formula  { return v.no }
+func yes(v truthConditions) logic.Formula { return v.yes }
+func no(v truthConditions) logic.Formula  { return v.no }
 
 // filtered continues with the items for which a condition is true. An error for any item fails the whole.
 func (l loop) filtered(condition ast.Expr, k func(*list) logic.Formula) logic.Formula {
-	return logic.And(l.items.every(l.where(condition, verdict.defined)), k(l.items.through(true, func(item term, k then) logic.Formula {
+	return logic.And(l.items.every(l.where(condition, truthConditions.defined)), k(l.items.through(true, func(item term, k continuation) logic.Formula {
 		return logic.And(l.where(condition, yes)(item), k(item))
 	})))
 }
 
-func (l loop) mapped(transform ast.Expr, k then) logic.Formula {
-	step := func(item term, k then) logic.Formula {
+func (l loop) mapped(transform ast.Expr, k continuation) logic.Formula {
+	step := func(item term, k continuation) logic.Formula {
 		return l.on(item, func(s *scope) logic.Formula { return l.eval(transform, s, k) })
 	}
 	return logic.And(l.items.every(func(item term) logic.Formula { return step(item, anyTerm) }), k(listOf(l.items.through(false, step))))
 }
 
 // quantifier reads all() and exists(), in which one item that decides the result hides the errors of others.
-func (e *encoder) quantifier(x ast.Expr, s *scope) (verdict, bool) {
+func (e *encoder) quantifier(x ast.Expr, s *scope) (truthConditions, bool) {
 	call := x.AsCall()
 	n := len(call.Args()) - 1
 	if !call.IsMemberFunction() || n < 1 || n > 2 {
-		return verdict{}, false
+		return truthConditions{}, false
 	}
 	body := call.Args()[n]
-	forAll := func(k then, result func(verdict) logic.Formula) logic.Formula {
+	forAll := func(k continuation, result func(truthConditions) logic.Formula) logic.Formula {
 		return e.loopOver(x, s, n, k, func(l loop) logic.Formula { return l.items.every(l.where(body, result)) })
 	}
-	forSome := func(k then, result func(verdict) logic.Formula) logic.Formula {
+	forSome := func(k continuation, result func(truthConditions) logic.Formula) logic.Formula {
 		return e.loopOver(x, s, n, k, func(l loop) logic.Formula { return l.items.some(l.where(body, result)) })
 	}
 	if call.FunctionName() == operators.All {
-		return verdict{forAll(isTrue, yes), forSome(isFalse, no)}, true
+		return truthConditions{forAll(isTrue, yes), forSome(isFalse, no)}, true
 	}
-	return verdict{forSome(isTrue, yes), forAll(isFalse, no)}, true
+	return truthConditions{forSome(isTrue, yes), forAll(isFalse, no)}, true
 }
 
 // macro returns false if x is not a call of one of CEL's other macros.
-func (e *encoder) macro(x ast.Expr, s *scope, k then) (logic.Formula, bool) {
+func (e *encoder) macro(x ast.Expr, s *scope, k continuation) (logic.Formula, bool) {
 	call := x.AsCall()
 	name, args := call.FunctionName(), call.Args()
 	last := len(args) - 1
@@ -139,7 +139,7 @@ func (e *encoder) macro(x ast.Expr, s *scope, k then) (logic.Formula, bool) {
 		return e.eval(call.Target(), s, func(t term) logic.Formula {
 			switch {
 			case t.kind != optionalTerm:
-				return e.calculateWhole(x, s, k)
+				return e.delegate(x, s, k)
 			case t.inner == nil:
 				return k(none)
 			case name == "optFlatMap":
@@ -148,13 +148,13 @@ func (e *encoder) macro(x ast.Expr, s *scope, k then) (logic.Formula, bool) {
 			return e.eval(args[1], s.with(args[0].AsIdent(), *t.inner), func(t term) logic.Formula { return k(some(t)) })
 		}), true
 	case "transformList", "transformMap", "transformMapEntry", "sortBy":
-		return e.calculateWhole(x, s, k), true
+		return e.delegate(x, s, k), true
 	}
 	return logic.False, false
 }
 
 func (e *encoder) sizeTerm(l *list) term {
 	t := e.integerOf(e.sizeOf(l))
-	t.counts = l
+	t.origin = listSize{l}
 	return t
 }

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"math"
+	"slices"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -10,10 +11,10 @@ import (
 	"github.com/namesake/namesake/internal/prove/logic"
 )
 
-func (e *encoder) arithmetic(name string, a, b term, k then) (logic.Formula, bool) {
+func (e *encoder) arithmetic(name string, a, b term, k continuation) (logic.Formula, bool) {
 	answer := func(f logic.Formula) (logic.Formula, bool) { return k(e.boolean(f)), true }
 	result := func(n logic.Sum, unit string) (logic.Formula, bool) {
-		return k(term{kind: numberTerm, number: n, unit: unit, source: spellCall(name, sources([]term{a, b}))}), true
+		return k(term{kind: numberTerm, number: n, unit: unit, snippet: callOf(name, snippetsOf([]term{a, b}))}), true
 	}
 	x, aIsConstant := a.number.Constant()
 	y, bIsConstant := b.number.Constant()
@@ -56,12 +57,12 @@ func (e *encoder) arithmetic(name string, a, b term, k then) (logic.Formula, boo
 }
 
 // divide reads / and % by a positive constant. Both round towards zero.
-func (e *encoder) divide(name string, a, b term, k then) logic.Formula {
+func (e *encoder) divide(name string, a, b term, k continuation) logic.Formula {
 	divisor, _ := b.number.Constant()
 	zero := logic.Num(0)
-	return e.calculate(compose("(", a, " / ", b, ")"), true, func(quotient term) logic.Formula {
+	return e.calculate(compose("(%s / %s)", a.snippet, b.snippet), true, func(quotient term) logic.Formula {
 		if quotient.kind != numberTerm {
-			return k(term{source: unknowable(logic.Hash(name, quotient.source.id()))})
+			return k(term{snippet: opaqueOperand(logic.Hash(name, quotient.snippet.id()))})
 		}
 		rest := a.number.Plus(-divisor, quotient.number)
 		quotient.number.Var().Given(func() logic.Formula {
@@ -75,29 +76,28 @@ func (e *encoder) divide(name string, a, b term, k then) logic.Formula {
 		if name == operators.Divide {
 			return k(quotient)
 		}
-		t := term{kind: numberTerm, number: rest, unit: intType, source: compose("(", a, " % ", b, ")")}
+		t := term{kind: numberTerm, number: rest, unit: intType, snippet: compose("(%s % %s)", a.snippet, b.snippet)}
 		if x := a.number.Var(); x != nil {
-			t.remainder = &remainder{x, divisor}
+			t.origin = remainder{x, divisor}
 		}
 		return k(t)
 	})
 }
 
-// summand is eval for an operand of +. An integer that has several cases, as from ?: or orValue(),
+// evalAddend is eval for an operand of +. An integer that has several cases, as from ?: or orValue(),
 // becomes one unknown, so that a sum of n of them is not 2^n cases.
-func (e *encoder) summand(x ast.Expr, s *scope, k then) logic.Formula {
+func (e *encoder) evalAddend(x ast.Expr, s *scope, k continuation) logic.Formula {
 	if x.Kind() != ast.CallKind || x.AsCall().FunctionName() == operators.Add {
 		return e.eval(x, s, k)
 	}
-	cases, whole, least, most := 0, true, math.Inf(1), math.Inf(-1)
-	id := e.eval(x, s, func(t term) logic.Formula {
-		cases, whole = cases+1, whole && t.kind == numberTerm && t.unit == intType
-		lo, hi := t.bounds()
-		least, most = min(least, lo), max(most, hi)
-		return logic.Flag(t.source.id())
-	}).ID()
-	if cases < 2 || !whole {
+	values, id := e.cases(x, s)
+	if len(values) < 2 || slices.ContainsFunc(values, func(t term) bool { return t.kind != numberTerm || t.unit != intType }) {
 		return e.eval(x, s, k)
+	}
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, value := range values {
+		lo, hi := value.bounds()
+		least, most = min(least, lo), max(most, hi)
 	}
 	defined, n := e.eval(x, s, anyTerm), e.world.Var(logic.Hash("summand", id), logic.Int)
 	n.Given(func() logic.Formula {
@@ -115,8 +115,8 @@ func (t term) bounds() (lo, hi float64) {
 	if c, ok := t.number.Constant(); ok {
 		return c, c
 	}
-	if t.counts != nil && t.counts.whole != nil {
-		if most := t.counts.whole.sort.stored.Check(canonical.MaxItems); most != nil {
+	if l := t.countedList(); l != nil && l.whole != nil {
+		if most := l.whole.sort.stored.Check(canonical.MaxItems); most != nil {
 			return 0, most.Number
 		}
 	}

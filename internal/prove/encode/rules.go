@@ -5,7 +5,7 @@ import (
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 
-	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
 )
@@ -15,8 +15,8 @@ type scope struct {
 	name  string
 	value term
 	outer *scope
-	// verdicts remembers the conditions that were read in this scope.
-	verdicts map[int64]verdict
+	// conditions remembers the conditions that were read in this scope.
+	conditions map[int64]truthConditions
 }
 
 func (s *scope) with(name string, value term) *scope {
@@ -32,47 +32,57 @@ func (s *scope) lookup(name string) (term, bool) {
 	return term{}, false
 }
 
-// verdict says when a condition is true, and when it is false. Where neither holds, it fails with an error.
-type verdict struct{ yes, no logic.Formula }
+// truthConditions says when a condition is true, and when it is false. Where neither holds, it fails with an error.
+type truthConditions struct{ yes, no logic.Formula }
 
-func (v verdict) defined() logic.Formula { return logic.Or(v.yes, v.no) }
+func (v truthConditions) defined() logic.Formula { return logic.Or(v.yes, v.no) }
 
-// rule says that the server does not refuse the value at p for a rule. Of a rule with too many cases, it says nothing.
-func (e *encoder) rule(c *canonical.Check, p place, before *place) logic.Formula {
-	rule := parse(c.Text)
-	if rule.expr != nil && !e.tooLarge[c] {
+// rule says when a rule gives this result for the value at p. A rule that the server skips counts as true.
+// Of a rule with too many cases, it says nothing.
+func (e *encoder) rule(c *canonical.Check, result bool, p place, before *place) logic.Formula {
+	rule, err := celexpr.Parse(c.Text)
+	if err == nil && !e.tooLarge[c] {
 		e.limit = min(e.work+maxRuleWork, maxWork)
-		f := e.readRule(c, rule, p, before)
+		f := e.readRule(rule, c.OptionalOldSelf, result, p, before)
 		fits := !e.spend(0)
-		if e.limit = maxWork; fits {
+		e.limit = maxWork
+		if fits {
 			return f
 		}
 		e.tooLarge[c] = true
 	}
 	id := logic.Hash(c.ID, p.ID(), p.view.Digest)
-	if before != nil && rule.usesOldSelf {
+	if before != nil && UsesOldSelf(c) {
 		id = logic.Hash("", id, before.ID())
+	}
+	if !result {
+		return logic.And(logic.Not(logic.Flag(id)), logic.Flag(logic.Hash("succeeds", id)))
 	}
 	return logic.Flag(id)
 }
 
-func (e *encoder) readRule(c *canonical.Check, rule *parsed, p place, before *place) logic.Formula {
+func (e *encoder) readRule(rule *celexpr.Rule, optionalOldSelf, result bool, p place, before *place) logic.Formula {
+	gives := func(s *scope) logic.Formula {
+		if result {
+			return e.condition(rule.AST.Expr(), s).yes
+		}
+		return e.condition(rule.AST.Expr(), s).no
+	}
 	return e.read(p, func(self term) logic.Formula {
-		s := (*scope)(nil).with("self", self)
-		given := func(oldSelf term) logic.Formula { return e.condition(rule.expr, s.with("oldSelf", oldSelf)).yes }
+		s := (*scope)(nil).with(celexpr.Self, self)
 		switch {
-		case !rule.usesOldSelf:
-			return e.condition(rule.expr, s).yes
-		case before == nil && c.OptionalOldSelf:
-			return given(none)
+		case !rule.UsesOldSelf():
+			return gives(s)
+		case before == nil && optionalOldSelf:
+			return gives(s.with(celexpr.OldSelf, none))
 		case before == nil:
-			return logic.True
+			return logic.Const(result)
 		}
 		replacing := func(oldSelf term) logic.Formula {
-			if c.OptionalOldSelf {
+			if optionalOldSelf {
 				oldSelf = some(oldSelf)
 			}
-			return given(oldSelf)
+			return gives(s.with(celexpr.OldSelf, oldSelf))
 		}
 		changed := e.read(*before, replacing)
 		if p.view.Type != "string" {
@@ -84,34 +94,34 @@ func (e *encoder) readRule(c *canonical.Check, rule *parsed, p place, before *pl
 	})
 }
 
-func (e *encoder) condition(x ast.Expr, s *scope) verdict {
-	v, ok := s.verdicts[x.ID()]
+func (e *encoder) condition(x ast.Expr, s *scope) truthConditions {
+	v, ok := s.conditions[x.ID()]
 	if !ok {
 		v = e.readCondition(x, s)
-		if s.verdicts == nil {
-			s.verdicts = map[int64]verdict{}
+		if s.conditions == nil {
+			s.conditions = map[int64]truthConditions{}
 		}
-		s.verdicts[x.ID()] = v
+		s.conditions[x.ID()] = v
 	}
 	return v
 }
 
-func (e *encoder) readCondition(x ast.Expr, s *scope) verdict {
+func (e *encoder) readCondition(x ast.Expr, s *scope) truthConditions {
 	if x.Kind() == ast.CallKind {
 		args := x.AsCall().Args()
 		switch x.AsCall().FunctionName() {
 		case operators.LogicalNot:
 			a := e.condition(args[0], s)
-			return verdict{a.no, a.yes}
+			return truthConditions{a.no, a.yes}
 		case operators.LogicalAnd:
 			a, b := e.condition(args[0], s), e.condition(args[1], s)
-			return verdict{logic.And(a.yes, b.yes), logic.Or(a.no, b.no)}
+			return truthConditions{logic.And(a.yes, b.yes), logic.Or(a.no, b.no)}
 		case operators.LogicalOr:
 			a, b := e.condition(args[0], s), e.condition(args[1], s)
-			return verdict{logic.Or(a.yes, b.yes), logic.And(a.no, b.no)}
+			return truthConditions{logic.Or(a.yes, b.yes), logic.And(a.no, b.no)}
 		case operators.Conditional:
 			c, a, b := e.condition(args[0], s), e.condition(args[1], s), e.condition(args[2], s)
-			return verdict{
+			return truthConditions{
 				logic.Or(logic.And(c.yes, a.yes), logic.And(c.no, b.yes)),
 				logic.Or(logic.And(c.yes, a.no), logic.And(c.no, b.no)),
 			}
@@ -121,13 +131,13 @@ func (e *encoder) readCondition(x ast.Expr, s *scope) verdict {
 			}
 		}
 	}
-	return verdict{e.eval(x, s, isTrue), e.eval(x, s, isFalse)}
+	return truthConditions{e.eval(x, s, isTrue), e.eval(x, s, isFalse)}
 }
 
 var typeNames = map[string]bool{"int": true, "uint": true, "double": true, "string": true, "bool": true, "list": true, "map": true, "bytes": true, "null_type": true}
 
 // eval says that x has a value, and that k holds for it.
-func (e *encoder) eval(x ast.Expr, s *scope, k then) logic.Formula {
+func (e *encoder) eval(x ast.Expr, s *scope, k continuation) logic.Formula {
 	if e.spend(1) {
 		return logic.False
 	}
@@ -139,9 +149,9 @@ func (e *encoder) eval(x ast.Expr, s *scope, k then) logic.Formula {
 		case types.Int:
 			return k(integer(int64(v)))
 		case types.Double:
-			return k(e.constant(float64(v), doubleType, spell(x, nil)))
+			return k(e.constant(float64(v), doubleType, snippetOf(x, nil)))
 		case types.Bool, types.String:
-			return k(e.constant(v.Value(), "", source{}))
+			return k(e.constant(v.Value(), "", snippet{}))
 		}
 	case ast.IdentKind:
 		if t, ok := s.lookup(x.AsIdent()); ok {
@@ -157,7 +167,7 @@ func (e *encoder) eval(x ast.Expr, s *scope, k then) logic.Formula {
 	case ast.ListKind:
 		if len(x.AsList().OptionalIndices()) == 0 {
 			return e.evalEach(x.AsList().Elements(), s, func(items []term) logic.Formula {
-				text := compose("[", joined(sources(items)), "]")
+				text := compose("[%s]", commaSeparated(snippetsOf(items)))
 				l := &list{literal: &text}
 				for _, item := range items {
 					l.segments = append(l.segments, single(item))
@@ -168,7 +178,16 @@ func (e *encoder) eval(x ast.Expr, s *scope, k then) logic.Formula {
 	case ast.CallKind:
 		return e.call(x, s, k)
 	}
-	return e.calculateWhole(x, s, k)
+	return e.delegate(x, s, k)
+}
+
+// cases returns the values that x can have, and an ID that is equal for expressions with the same value under the same conditions.
+func (e *encoder) cases(x ast.Expr, s *scope) (values []term, id uint64) {
+	described := e.eval(x, s, func(t term) logic.Formula {
+		values = append(values, t)
+		return logic.Flag(t.snippet.id())
+	})
+	return values, described.ID()
 }
 
 func (e *encoder) evalEach(xs []ast.Expr, s *scope, k func([]term) logic.Formula) logic.Formula {
@@ -182,10 +201,10 @@ func (e *encoder) evalEach(xs []ast.Expr, s *scope, k func([]term) logic.Formula
 	return next(nil)
 }
 
-func sources(terms []term) []source {
-	out := make([]source, len(terms))
+func snippetsOf(terms []term) []snippet {
+	out := make([]snippet, len(terms))
 	for i, t := range terms {
-		out[i] = t.source
+		out[i] = t.snippet
 	}
 	return out
 }
@@ -203,18 +222,25 @@ func isPath(x ast.Expr, s *scope) bool {
 }
 
 // field continues with t.name or, if optional, with t.?name.
-func (e *encoder) field(t term, name string, optional bool, k then) logic.Formula {
+func (e *encoder) field(t term, name string, optional bool, k continuation) logic.Formula {
 	if t.kind == opaqueTerm {
-		return e.calculate(compose(t, map[bool]string{false: ".", true: ".?"}[optional], name), false, k)
+		return e.calculate(compose("%s."+optionalMark(optional)+"%s", t.snippet, snippet{text: name}), false, k)
 	}
 	if t.kind == objectTerm && t.place.view.Element == nil {
-		name = kube.PropertyName(name)
+		name = celexpr.PropertyName(name)
 	}
 	return e.index(t, constantText(name), optional, k)
 }
 
+func optionalMark(optional bool) string {
+	if optional {
+		return "?"
+	}
+	return ""
+}
+
 // index continues with t[key] or, if optional, with t[?key].
-func (e *encoder) index(t, key term, optional bool, k then) logic.Formula {
+func (e *encoder) index(t, key term, optional bool, k continuation) logic.Formula {
 	switch {
 	case t.kind == optionalTerm && t.inner == nil:
 		return k(none)
@@ -224,7 +250,7 @@ func (e *encoder) index(t, key term, optional bool, k then) logic.Formula {
 		return e.index(*t.inner, key, true, k)
 	case t.kind == objectTerm && key.kind == textTerm, t.kind == listTerm && t.list.whole != nil && key.kind == numberTerm:
 	default:
-		return e.calculate(compose(t, map[bool]string{false: "[", true: "[?"}[optional], key, "]"), false, k)
+		return e.calculate(compose("%s["+optionalMark(optional)+"%s]", t.snippet, key.snippet), false, k)
 	}
 	if !optional {
 		return e.lookup(t, key, k)
@@ -235,13 +261,14 @@ func (e *encoder) index(t, key term, optional bool, k then) logic.Formula {
 }
 
 // lookup holds if an object, a map or a list in the resource has the key, and k holds for its value.
-func (e *encoder) lookup(t, key term, k then) logic.Formula {
+func (e *encoder) lookup(t, key term, k continuation) logic.Formula {
 	p, read := t.place, test(func(p place) logic.Formula { return e.read(p, k) })
+	loopKey, isLoopKey := key.origin.(mapKey)
 	switch {
 	case t.kind == listTerm:
 		return e.at(*t.list.whole, key.number, read)
-	case key.entry != nil && key.place.Value == p.Value:
-		return read(*key.entry)
+	case isLoopKey && loopKey.of == p.Value:
+		return read(loopKey.entry)
 	case key.text == nil && p.view.Element == nil:
 		// CEL takes a null field of an object for an absent one.
 		return p.member(key.constant, notNull(read))
@@ -255,35 +282,35 @@ func (e *encoder) lookup(t, key term, k then) logic.Formula {
 	return logic.Or(cases...)
 }
 
-// calculateWhole leaves all of x to the server's library, but for the values that it reads from its scope.
-func (e *encoder) calculateWhole(x ast.Expr, s *scope, k then) logic.Formula {
-	// A path may be guarded or shadowed within x, so one that cannot be read does not make x fail.
-	paths := pathsIn(x, s)
-	known := func(terms []term) map[int64]term {
-		byID := map[int64]term{}
-		for i, path := range paths {
-			byID[path.ID()] = terms[i]
-		}
-		return byID
-	}
+// delegate leaves all of x to the server's library. Only the paths that x reads from its scope are evaluated
+// here, and become the operands of one calculation.
+func (e *encoder) delegate(x ast.Expr, s *scope, k continuation) logic.Formula {
 	if shadows(x, s) {
 		return e.unknown(x, s, k)
 	}
-	readable := e.evalEach(paths, s, func([]term) logic.Formula { return logic.True })
-	calculated := e.evalEach(paths, s, func(terms []term) logic.Formula { return e.calculate(spell(x, known(terms)), false, k) })
-	if readable == logic.True {
+	paths := pathsIn(x, s)
+	allReadable := e.evalEach(paths, s, func([]term) logic.Formula { return logic.True })
+	calculated := e.evalEach(paths, s, func(values []term) logic.Formula {
+		known := map[int64]term{}
+		for i, path := range paths {
+			known[path.ID()] = values[i]
+		}
+		return e.calculate(snippetOf(x, known), false, k)
+	})
+	if allReadable == logic.True {
 		return calculated
 	}
-	return logic.Or(calculated, logic.And(logic.Not(readable), e.unknown(x, s, k)))
+	// x may guard a path by itself, so one that cannot be read does not make x fail. Its value is then unknown.
+	return logic.Or(calculated, logic.And(logic.Not(allReadable), e.unknown(x, s, k)))
 }
 
 // unknown continues with a value of which nothing is known, but that x gives it in this scope.
-func (e *encoder) unknown(x ast.Expr, s *scope, k then) logic.Formula {
-	id := spell(x, nil).id()
+func (e *encoder) unknown(x ast.Expr, s *scope, k continuation) logic.Formula {
+	id := snippetOf(x, nil).id()
 	for ; s != nil; s = s.outer {
-		id = logic.Hash(s.name, id, s.value.source.id())
+		id = logic.Hash(s.name, id, s.value.snippet.id())
 	}
-	return logic.And(logic.Flag(logic.Hash("succeeds", id)), k(term{source: unknowable(id)}))
+	return logic.And(logic.Flag(logic.Hash("succeeds", id)), k(term{snippet: opaqueOperand(id)}))
 }
 
 // pathsIn returns the longest paths that x reads from its scope.
@@ -292,7 +319,7 @@ func pathsIn(x ast.Expr, s *scope) []ast.Expr {
 		return []ast.Expr{x}
 	}
 	var paths []ast.Expr
-	for _, part := range partsOf(x) {
+	for _, part := range celexpr.Parts(x) {
 		paths = append(paths, pathsIn(part, s)...)
 	}
 	return paths
@@ -311,31 +338,10 @@ func shadows(x ast.Expr, s *scope) bool {
 			}
 		}
 	}
-	for _, part := range partsOf(x) {
+	for _, part := range celexpr.Parts(x) {
 		if shadows(part, s) {
 			return true
 		}
 	}
 	return false
-}
-
-func partsOf(x ast.Expr) []ast.Expr {
-	switch x.Kind() {
-	case ast.SelectKind:
-		return []ast.Expr{x.AsSelect().Operand()}
-	case ast.ListKind:
-		return x.AsList().Elements()
-	case ast.MapKind:
-		var parts []ast.Expr
-		for _, entry := range x.AsMap().Entries() {
-			parts = append(parts, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
-		}
-		return parts
-	case ast.CallKind:
-		if call := x.AsCall(); call.IsMemberFunction() {
-			return append([]ast.Expr{call.Target()}, call.Args()...)
-		}
-		return x.AsCall().Args()
-	}
-	return nil
 }

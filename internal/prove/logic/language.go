@@ -51,9 +51,9 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 }
 
 var (
-	anyText  = newLanguage(automata.All)
-	regexps  memo[string, *regexp.Regexp]
-	automats memo[string, *automata.DFA]
+	anyText = newLanguage(automata.All)
+	regexps memo[string, *regexp.Regexp]
+	dfas    memo[string, *automata.DFA]
 )
 
 // compilePattern returns nil for a pattern that does not compile.
@@ -79,7 +79,7 @@ func newLanguage(dfa *automata.DFA) *language {
 // an automaton it returns all of l, and only trying strings against the pattern tells them apart.
 func (l *language) narrowed(pattern string, negated bool) *language {
 	return l.narrower.get(narrowing{pattern, negated}, func() *language {
-		dfa := automats.get(pattern, func() *automata.DFA {
+		dfa := dfas.get(pattern, func() *automata.DFA {
 			dfa, _ := automata.Compile(pattern)
 			return dfa
 		})
