@@ -51,7 +51,7 @@ $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint:
 
 # Rewrites the example's generated files, the rules page, and the output that the manual and the tests expect.
 generate: generate-example
-	$(GO) test ./internal/names/solve -run 'Golden|Manual' -update
+	$(GO) test ./internal/names/solve ./internal/names/emit -run 'Golden|Manual' -update
 	$(GO) test ./internal/cli -update
 	@# The rules page embeds the examples' output, which the run before has just recorded.
 	$(GO) test ./internal/cli -run TestRules -update

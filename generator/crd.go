@@ -21,7 +21,7 @@ import (
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/names/constrain"
-	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/version"
 	"github.com/namesake/namesake/internal/yaml/yamltext"
 	"github.com/namesake/namesake/markers"
@@ -114,19 +114,19 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 	return deliver(ctx, cfg.Filter(append(findings, checkGroups(set)...), nil))
 }
 
-func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (solve.Result, error) {
+func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (emit.Result, error) {
 	if !slices.ContainsFunc(set.Kinds, func(k gomarkers.Kind) bool { return len(k.Declarations) > 0 }) {
-		return solve.Result{Outputs: make([]solve.Output, len(set.CRDs))}, nil
+		return emit.Result{Outputs: make([]emit.Output, len(set.CRDs))}, nil
 	}
 	options, err := constrain.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), ptr.Deref(g.NameSchema, false))
 	if err != nil {
-		return solve.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
+		return emit.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
 	options.Enforce = cfg.Defaults.Enforce
 	return constrain.Solve(set.Inputs(), options), nil
 }
 
-func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.Result) error {
+func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved emit.Result) error {
 	header, err := readHeader(ctx, g.HeaderFile, g.Year)
 	if err != nil {
 		return err
@@ -154,7 +154,7 @@ func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved solve.R
 	return writeFiles(ctx, files)
 }
 
-func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved solve.Output) ([]byte, error) {
+func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved emit.Output) ([]byte, error) {
 	if !ptr.Deref(g.OmitToolVersion, false) {
 		annotations := map[string]string{}
 		maps.Copy(annotations, def.Annotations)

@@ -110,7 +110,7 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 	if err != nil {
 		return options, nil, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
 	}
-	options.KubeMinor = version.KubeMinor
+	options.KubeMinor = int(version.Server())
 	if options.Header, err = readHeader(ctx, g.HeaderFile, g.Year); err != nil {
 		return options, nil, err
 	}

@@ -9,7 +9,9 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/helpergen"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
 )
 
@@ -25,7 +27,7 @@ func nameLimits(ctx *genall.GenerationContext, minors []int) (map[helpergen.Kind
 
 	limits := map[helpergen.KindAt]helpergen.NameLimits{}
 	for _, minor := range minors {
-		solved := solve.Solve(set.Inputs(), solve.Options{KubeMinor: minor, NameSchema: true})
+		solved := emit.CRDs(set.Inputs(), solve.Options{KubeVersion: kube.Version(minor), NameSchema: true})
 		if finding.HasErrors(solved.Findings) {
 			return nil, slices.DeleteFunc(solved.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error }), nil
 		}

@@ -13,7 +13,9 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/report"
 )
 
@@ -30,7 +32,7 @@ type Kind struct {
 	CRD   string `json:"crd"`
 	Group string `json:"group"`
 	Kind  string `json:"kind"`
-	solve.VersionLimits
+	wording.VersionLimits
 }
 
 // Packages explains the kinds of the packages that paths name. The error is for packages that do not load.
@@ -44,11 +46,15 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := solve.Solve(set.Inputs(), options)
+	solved := emit.CRDs(set.Inputs(), options)
 	result.Findings = slices.Concat(result.Findings, solved.Findings)
 	for i, out := range solved.Outputs {
 		def := set.CRDs[i]
-		for _, limits := range out.Versions {
+		for _, version := range out.Versions {
+			limits, err := wording.Explain(version)
+			if err != nil {
+				return nil, fmt.Errorf("the limits of %s: %w", def.Name, err)
+			}
 			if len(limits.Limits) > 0 {
 				result.Kinds = append(result.Kinds, Kind{def.Name, def.Spec.Group, def.Spec.Names.Kind, limits})
 			}
@@ -75,7 +81,7 @@ func (r *Result) WriteText(w io.Writer) error {
 	return err
 }
 
-func writeLimit(out *strings.Builder, limit solve.Limit) error {
+func writeLimit(out *strings.Builder, limit wording.Limit) error {
 	field := limit.Field
 	if field == "" {
 		field = "(no field)"

@@ -16,6 +16,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/constrain"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/ledger"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/yaml/manifest"
@@ -83,7 +84,7 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 		return result, nil
 	}
 
-	outputs := map[[sha256.Size]byte]solve.Output{}
+	outputs := map[[sha256.Size]byte]emit.Output{}
 	for i, c := range crds {
 		outputs[c.Digest] = solved.Outputs[i]
 	}
@@ -179,7 +180,7 @@ func (c *crd) input(source Source) solve.Input {
 }
 
 // amend leaves document nil unless it then differs from what is stored.
-func (c *crd) amend(solved solve.Output, maxDescLen *int) error {
+func (c *crd) amend(solved emit.Output, maxDescLen *int) error {
 	if c.document == nil {
 		return nil
 	}

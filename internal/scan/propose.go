@@ -7,6 +7,8 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -22,7 +24,7 @@ type proposal struct {
 	covered bool
 	// obstacle is why a person has to finish the marker, or empty.
 	obstacle string
-	limits   []solve.Limit
+	limits   []limit.Requirement
 }
 
 func proposalOf(n derive.Name) *proposal {
@@ -199,11 +201,9 @@ func mergeTargets(all []names.Declaration) []names.Declaration {
 // room is the least length that the proposal leaves to a field.
 func (p *proposal) room() int {
 	room := math.MaxInt
-	for _, limit := range p.limits {
-		for _, reason := range limit.Reasons {
-			if reason.MaxLength > 0 {
-				room = min(room, reason.MaxLength)
-			}
+	for _, r := range p.limits {
+		if r.MaxLength > 0 {
+			room = min(room, r.MaxLength)
 		}
 	}
 	return room
@@ -218,11 +218,11 @@ func (a *api) examine(v *version, p *proposal) {
 	bare := *v
 	bare.declared = nil
 	result := a.solve(&bare, p.Declaration)
-	p.limits = []solve.Limit{}
+	p.limits = []limit.Requirement{}
 	if problems := errorsOf(result.Findings); len(problems) > 0 {
 		p.obstacle = obstacleOf(problems[0])
 	} else if versions := result.Outputs[0].Versions; len(versions) > 0 {
-		p.limits = versions[0].Limits
+		p.limits = versions[0].Requirements
 	}
 }
 
@@ -283,8 +283,8 @@ func (a *api) versionFor(as string) (best *version) {
 	return best
 }
 
-func (a *api) solve(v *version, more ...names.Declaration) solve.Result {
-	return solve.Solve(a.inputs(v, more), a.options.Solve)
+func (a *api) solve(v *version, more ...names.Declaration) emit.Result {
+	return emit.CRDs(a.inputs(v, more), a.options.Solve)
 }
 
 // covers reports whether v's schema, with its markers and more, admits only resources for which d suits.

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/template"
 )
 
@@ -71,11 +73,9 @@ func (v *version) helpFor(p *proposal) string {
 func (p *proposal) consequence() string {
 	child := strings.TrimSuffix(nounFor(p.As[0]), " name")
 	var breaches []string
-	for _, limit := range p.limits {
-		for _, reason := range limit.Reasons {
-			if breach := breachOf(limit.Field, reason.MaxLength, reason.Characters); breach != "" && !slices.Contains(breaches, breach) {
-				breaches = append(breaches, breach)
-			}
+	for _, r := range slices.SortedStableFunc(slices.Values(p.limits), limit.CompareRequirements) {
+		if breach := breachOf(r); breach != "" && !slices.Contains(breaches, breach) {
+			breaches = append(breaches, breach)
 		}
 	}
 	if len(breaches) == 0 {
@@ -92,36 +92,51 @@ func (p *proposal) consequence() string {
 	return text
 }
 
-// breachOf turns a limit into the values that exceed it: "names over 45 characters, or with a dot".
-func breachOf(field string, maxLength int, characters string) string {
-	var ways []string
-	if maxLength > 0 {
-		ways = append(ways, fmt.Sprintf("over %d characters", maxLength))
+// breachOf turns a requirement into the values that exceed it: "names over 45 characters, or with a dot".
+func breachOf(r limit.Requirement) string {
+	var ways, fields []string
+	if r.MaxLength > 0 {
+		ways = append(ways, fmt.Sprintf("over %d characters", r.MaxLength))
 	}
-	for demand := range strings.SplitSeq(characters, ", ") {
-		way := "with a character that does not suit"
-		switch {
-		case demand == "", field != "metadata.name" && len(ways) > 0 && strings.HasPrefix(ways[len(ways)-1], "with"):
-			continue
-		case field == "metadata.name" && demand == "no dots":
-			way = "with a dot"
-		case field == "metadata.name" && demand == "a letter first":
-			way = "with a digit first"
-		}
-		if !slices.Contains(ways, way) {
-			ways = append(ways, way)
-		}
+	if r.Chars != nil {
+		ways = append(ways, badCharacters(r.Fields[0], r.Chars)...)
+	}
+	for _, field := range r.Fields {
+		fields = append(fields, field.String())
 	}
 	switch text := strings.Join(ways, ", or "); {
-	case text == "" || field == "":
+	case text == "":
 		return ""
-	case field == "metadata.name":
+	case len(fields) > 1:
+		return "values of " + strings.Join(fields, " and ") + " together " + text
+	case r.Fields[0].Path.IsName():
 		return "names " + text
-	case strings.Contains(field, " + "):
-		return "values of " + strings.ReplaceAll(field, " + ", " and ") + " together " + text
 	default:
-		return "values of " + field + " " + text
+		return "values of " + fields[0] + " " + text
 	}
+}
+
+// badCharacters says how values that the field admits today can be outside chars.
+func badCharacters(field *limit.Field, chars *automata.DFA) []string {
+	var ways []string
+	refused, err := field.Authored.Chars.Minus(chars)
+	explain := func(way, pattern string) {
+		if err != nil {
+			return
+		}
+		var rest *automata.DFA
+		if rest, err = refused.Minus(limit.Language(pattern)); err == nil && !rest.Equal(refused) {
+			ways, refused = append(ways, way), rest
+		}
+	}
+	if field.Path.IsName() && !chars.Profile().First.Has('0') {
+		explain("with a digit first", `^[0-9]`)
+	}
+	if field.Path.IsName() && !chars.Profile().Any.Has('.') {
+		explain("with a dot", `\.`)
+	}
+	explain("with a character that does not suit", `(?s).`)
+	return ways
 }
 
 // hasParam reports whether the limits of a template rest on the worst case of a value from outside.

@@ -17,6 +17,7 @@ import (
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/lint"
 	"github.com/namesake/namesake/internal/names/collision"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/patch"
 	"github.com/namesake/namesake/internal/scan"
@@ -32,7 +33,7 @@ var groups = []struct {
 	{"lint", lint.Rules},
 	{"diff", diff.Rules},
 	{"validate", validate.Rules},
-	{"namesake-gen, explain, patch", append([]finding.Rule{gomarkers.InvalidMarker}, solve.Rules...)},
+	{"namesake-gen, explain, patch", slices.Concat([]finding.Rule{gomarkers.InvalidMarker}, solve.Rules, emit.Rules)},
 	{"namesake-gen, patch", collision.Rules},
 	{"patch", patch.Rules},
 	{"scan", scan.Rules},

@@ -18,6 +18,7 @@ import (
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
 )
 
@@ -178,7 +179,7 @@ func solvable(t *testing.T, random generator) []names.Arguments {
 			t.Fatalf("after %d tries, at %s: %v", tries, args.Template, fault)
 		}
 		input := solve.Input{CRD: plain, Versions: map[string]solve.Version{"v1": {Declarations: []names.Declaration{d}}}}
-		if !finding.HasErrors(solve.Solve([]solve.Input{input}, solve.Options{}).Findings) {
+		if !finding.HasErrors(emit.CRDs([]solve.Input{input}, solve.Options{}).Findings) {
 			found = append(found, args)
 		}
 	}

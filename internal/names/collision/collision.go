@@ -26,7 +26,7 @@ var Rules = []finding.Rule{NameCollision, NameLacksNamespace}
 
 // Check returns at most one finding of each rule for each CRD of a run.
 func Check(inputs []solve.Input, options solve.Options) []finding.Finding {
-	children := childrenOf(inputs, options.KubeMinor)
+	children := childrenOf(inputs, int(options.Server()))
 	return append(sharedNames(children), lackingNamespace(children)...)
 }
 

@@ -29,7 +29,7 @@ func Options(kubeVersion string, nameSchema bool) (solve.Options, error) {
 	if oldest < kube.Baseline {
 		return solve.Options{}, fmt.Errorf("name constraints need Kubernetes %s or later, not %s", kube.Baseline, oldest)
 	}
-	return solve.Options{KubeMinor: int(oldest), NameSchema: nameSchema}, nil
+	return solve.Options{KubeVersion: oldest, NameSchema: nameSchema}, nil
 }
 
 // KindOf returns the key by which a CRD finds its declarations.

@@ -5,12 +5,13 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/collision"
+	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
 )
 
-// Solve is solve.Solve, with warnings of the collisions that the constraints still allow.
-func Solve(inputs []solve.Input, options solve.Options) solve.Result {
-	result := solve.Solve(inputs, options)
+// Solve is emit.CRDs, with warnings of the collisions that the constraints still allow.
+func Solve(inputs []solve.Input, options solve.Options) emit.Result {
+	result := emit.CRDs(inputs, options)
 	if finding.HasErrors(result.Findings) {
 		return result
 	}

@@ -1,10 +1,15 @@
 package solve
 
 import (
+	"cmp"
+	"slices"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
 )
 
 // Input is one CRD of the run. A CRD with no declarations belongs here too, since another may name its kind as a target.
@@ -26,8 +31,8 @@ type Version struct {
 
 // Options hold for a whole run.
 type Options struct {
-	// KubeMinor is the NN of the oldest cluster, 1.NN, that the output must work on. Zero means 30.
-	KubeMinor int
+	// KubeVersion is the oldest cluster that the output must work on. Zero means kube.Baseline.
+	KubeVersion kube.Version
 	// NameSchema puts the limits of metadata.name in the schema, where they are otherwise CEL rules.
 	NameSchema bool
 	// Enforce is the project's default, for the declarations that have no enforce of their own.
@@ -36,54 +41,48 @@ type Options struct {
 	Mildest names.Enforce
 }
 
-// Result is the outcome of a run. If Findings holds an error, Outputs must not be written.
-type Result struct {
-	// Outputs has one entry for each Input, in the same order.
-	Outputs  []Output
+// Server returns the oldest cluster that the output must work on.
+func (o Options) Server() kube.Version { return cmp.Or(o.KubeVersion, kube.Baseline) }
+
+// Kind is the outcome for one Input.
+type Kind struct {
+	// Versions lists the versions that have declarations, in the CRD's order.
+	Versions []*Solution
+	// NameDomain is what all served versions, and the storage version, accept as metadata.name.
+	// A name that has this kind as its target inherits it.
+	NameDomain limit.Domain
+	// Findings are those about the kind as a whole.
 	Findings []finding.Finding
 }
 
-// Output is one CRD with its constraints.
-type Output struct {
-	// CRD is an amended copy if Changed, and otherwise the input's own.
-	CRD     *apiextensionsv1.CustomResourceDefinition
-	Changed bool
-	// Versions lists the versions that have declarations, in the CRD's order.
-	Versions []VersionLimits
+// Solution is the outcome for one version. If Findings holds an error, the limits are incomplete.
+type Solution struct {
+	*limit.Version
+	Findings []finding.Finding
+
+	run   *run
+	input Input
 }
 
-// VersionLimits explains the constraints of one version.
-type VersionLimits struct {
-	Version string  `json:"version"`
-	Limits  []Limit `json:"limits"`
+// IgnoringZeroBounds solves the version again, and counts the given names as derived even while the
+// bound of their ordinal is zero. That is stricter than needed, but it may let keywords do the work of a rule.
+func (s *Solution) IgnoringZeroBounds(scaled []*limit.Name) *Solution {
+	var indexes []int
+	for _, n := range scaled {
+		indexes = append(indexes, slices.Index(s.Names, n))
+	}
+	return s.run.solveVersion(s.input, s.Index, indexes).Solution
 }
 
-// Limit is all that the declarations ask of one field, or of several fields together.
-type Limit struct {
-	// Field is "metadata.name", or a sum such as "metadata.name + spec.pools[*].name". It is empty
-	// for names that no field of the resource goes into.
-	Field string `json:"field"`
-	// Summary gives the limits that always hold: "at most 54 characters, a letter first, no dots".
-	Summary string `json:"summary"`
-	// MaxLength is the length limit that always holds, or 0.
-	MaxLength int      `json:"maxLength,omitempty"`
-	Reasons   []Reason `json:"reasons"`
-}
-
-// Reason is one declaration's share in a Limit.
-type Reason struct {
-	// Targets is the declaration's "as".
-	Targets []string `json:"targets"`
-	// Template is in full, and Short is for people: "{name}-headless".
-	Template string `json:"template"`
-	Short    string `json:"-"`
-	// Arithmetic is "63 - 9 = 54", or says why there is none: "fit=hash".
-	Arithmetic string `json:"arithmetic"`
-	// MaxLength is the result of the arithmetic, or 0.
-	MaxLength int `json:"maxLength,omitempty"`
-	// Characters is what the declaration asks of the field's characters: "a letter first, no dots".
-	Characters string `json:"characters,omitempty"`
-	// When is the condition under which the name is derived, or empty: "has(self.spec.backup)".
-	When string `json:"when,omitempty"`
-	finding.Position
+// WithoutRepeats sorts findings, and keeps one for a marker on a shared type, however many versions and kinds embed it.
+func WithoutRepeats(findings []finding.Finding) []finding.Finding {
+	seen := map[string]bool{}
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		key := f.String() + f.Message
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+	finding.Sort(findings)
+	return findings
 }

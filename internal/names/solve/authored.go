@@ -6,31 +6,32 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/schema"
 )
 
 // nameLimitsIn returns what the author's own root rules ask of a new object's name. It knows the
 // rules that projects write by hand: sizes, matches and !contains, joined by "&&".
-func nameLimitsIn(root *schema.Props) domain {
-	d := anything()
+func nameLimitsIn(root *schema.Props) limit.Domain {
+	d := limit.AnyString()
 	for _, v := range root.XValidations {
-		tree, err := parseCEL(v.Rule)
+		rule, err := celexpr.Parse(v.Rule)
 		if err != nil {
 			continue
 		}
-		skipsCreate := len(ast.MatchDescendants(ast.NavigateAST(tree), func(e ast.NavigableExpr) bool { return isIdent(e, "oldSelf") })) > 0
-		if !skipsCreate || v.OptionalOldSelf != nil && *v.OptionalOldSelf {
-			d = d.and(nameLimit(tree.Expr()))
+		if !rule.UsesOldSelf() || v.OptionalOldSelf != nil && *v.OptionalOldSelf {
+			d = d.And(nameLimit(rule.AST.Expr()))
 		}
 	}
 	return d
 }
 
-func nameLimit(e ast.Expr) domain {
+func nameLimit(e ast.Expr) limit.Domain {
 	function, args := operandsOf(e)
 	switch function {
 	case operators.LogicalAnd:
-		return nameLimit(args[0]).and(nameLimit(args[1]))
+		return nameLimit(args[0]).And(nameLimit(args[1]))
 	case operators.LogicalOr:
 		for i, arg := range args {
 			if f, on := operandsOf(arg); f == "hasValue" && len(on) == 1 && isIdent(on[0], "oldSelf") {
@@ -39,23 +40,23 @@ func nameLimit(e ast.Expr) domain {
 		}
 	case operators.LessEquals, operators.Less:
 		f, on := operandsOf(args[0])
-		if limit, ok := args[1].AsLiteral().(types.Int); ok && f == "size" && len(on) == 1 && isObjectName(on[0]) && limit > 0 && limit < endless {
+		if bound, ok := args[1].AsLiteral().(types.Int); ok && f == "size" && len(on) == 1 && isObjectName(on[0]) && bound > 0 && bound < limit.Unbounded {
 			if function == operators.Less {
-				limit--
+				bound--
 			}
-			return domain{automata.All, int(limit)}
+			return limit.Domain{Chars: automata.All, MaxLength: int(bound)}
 		}
 	case "matches":
 		if pattern, ok := textArgument(args); ok {
-			return domainOf(&schema.Props{Pattern: pattern})
+			return limit.DomainOf(&schema.Props{Pattern: pattern})
 		}
 	case operators.LogicalNot:
 		f, on := operandsOf(args[0])
 		if text, ok := textArgument(on); ok && f == "contains" {
-			return domain{must(must(automata.All.Concat(words(text).chars)).Concat(automata.All)).Complement(), endless}
+			return limit.AnyLength(limit.Must(limit.Must(automata.All.Concat(limit.Words(text).Chars)).Concat(automata.All)).Complement())
 		}
 	}
-	return anything()
+	return limit.AnyString()
 }
 
 // operandsOf returns a call's function and arguments, with the receiver as the first.

@@ -1,163 +1,135 @@
 package solve
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/names/limit"
 )
 
 // The most cases that one name's characters are split into, before the rule is no longer readable.
 const (
-	maxBoxes    = 6
-	maxStandIns = 6
+	maxProducts        = 6
+	maxRepresentatives = 6
 )
 
-// characterClauses returns what one language asks of the fields, beyond what they are given to hold.
+// characterTests returns what one language asks of the fields, beyond what they are given to hold.
 //
-// Most often that is each field's share on its own. Where fields depend on each other, as when one of
-// two must be non-empty, the bad cases are listed. Failing that, as under a cut, the rule builds the name.
-func (p *plan) characterClauses(i int) []clause {
-	if len(p.shares[i]) == 0 {
+// Most often that is the projection on each field. Where fields depend on each other, as when one of
+// two must be non-empty, the bad cases are listed. Failing that, as under a cut, the test builds the name.
+func (p *plan) characterTests(i int) []limit.Test {
+	if len(p.projections[i]) == 0 {
 		return nil
 	}
-	if clauses, ok := p.fieldByField(i); ok {
-		return clauses
+	if tests, ok := p.fieldByField(i); ok {
+		return tests
 	}
-	return []clause{p.wholeName(p.languages[i])}
+	return []limit.Test{p.wholeName(p.languages[i])}
 }
 
-func (p *plan) fieldByField(i int) ([]clause, bool) {
-	var clauses []clause
+func (p *plan) fieldByField(i int) ([]limit.Test, bool) {
+	var tests []limit.Test
 	narrowed := maps.Clone(p.given)
-	for _, slot := range p.pieces.find(isField) {
-		field, share := slot.field, p.shares[i][slot.field]
-		if narrowed[field].within(share) {
+	for _, field := range limit.FieldsOf(p.Pieces.Find(limit.IsField)) {
+		projection := p.projections[i][field]
+		if p.given[field].Within(projection) {
 			continue
 		}
-		c, ok := p.matchClause(row{slot}, []*automata.DFA{share}, p.given)
+		match, ok := limit.NewMatch(field, projection, p.given[field])
 		if !ok {
 			return nil, false
 		}
-		c.subject, c.chars = "chars "+slot.String(), p.given[field].and(domain{share, endless})
-		c.message = fmt.Sprintf("%s must %s%s: %s", fieldInWords(field), demand(field, share, p.given[field].chars), p.circumstances(), p.name.use())
-		clauses, narrowed[field] = append(clauses, c), c.chars
+		tests = append(tests, match)
+		narrowed[field] = p.given[field].And(limit.AnyLength(projection))
 	}
 
 	g, slots := p.relation(p.languages[i], narrowed.chars)
-	boxes, ok := g.badBoxes(maxBoxes)
+	products, ok := g.badProducts(maxProducts)
 	if !ok {
 		return nil, false
 	}
-	for _, box := range boxes {
-		var involved row
-		var outside []*automata.DFA
+	for _, product := range products {
+		// A name is outside the product if one of its fields is outside its own language there.
+		var outside limit.AnyMatch
 		for at, slot := range slots {
-			if !narrowed[slot.field].within(box[at]) {
-				involved, outside = append(involved, slot), append(outside, box[at].Complement())
+			if narrowed[slot.Field].Within(product[at]) {
+				continue
 			}
+			match, ok := limit.NewMatch(slot.Field, product[at].Complement(), narrowed[slot.Field])
+			if !ok {
+				return nil, false
+			}
+			outside = append(outside, match)
 		}
-		c, ok := p.matchClause(involved, outside, narrowed)
-		if !ok || len(involved) == 0 {
+		if len(outside) == 0 {
 			return nil, false
 		}
-		c.message = p.togetherMessage(involved)
-		clauses = append(clauses, c)
+		tests = append(tests, outside)
 	}
-	return clauses, true
+	return tests, true
 }
 
-// matchClause returns the clause that at least one of the fields is in its language.
-func (p *plan) matchClause(slots row, languages []*automata.DFA, given values) (clause, bool) {
-	c := clause{name: p.name, variant: p.variant, reads: slots}
-	matchers := make([]func(scope) expr, len(slots))
-	for i, slot := range slots {
-		var ok bool
-		if matchers[i], ok = matcher(slot.field, languages[i], given[slot.field].chars); !ok {
-			return clause{}, false
-		}
-	}
-	c.oneBadValue = len(slots) == 1 && given[slots[0].field].nonEmpty().within(languages[0])
-	c.test = func(in scope) []literal {
-		tests := make([]literal, len(slots))
-		for i, slot := range slots {
-			tests[i] = in.literal(matchers[i](in), slot.field)
-		}
-		return tests
-	}
-	return c, true
-}
-
-func (p *plan) togetherMessage(slots row) string {
-	return fmt.Sprintf("%s must make a valid name%s: %s must be %s", fieldsInWords(slots), p.circumstances(), p.name.child(p.name.As...), p.name.syntaxInWords())
-}
-
-// wholeName returns the clause that builds the name and matches it, once for each stand-in of the open pieces.
-func (p *plan) wholeName(chars *automata.DFA) clause {
-	pattern, ok := patternFor(chars, automata.All)
+// wholeName returns the test that builds the name and matches it, once for each representative of the unknown pieces.
+func (p *plan) wholeName(chars *automata.DFA) limit.NameMatch {
+	pattern, ok := limit.PatternFor(chars, automata.All)
 	if !ok {
 		panic(automata.ErrTooComplex)
 	}
-	standIns, slots := p.standIns(chars), p.pieces.find(isField)
-	return clause{
-		name: p.name, variant: p.variant, reads: slots, message: p.togetherMessage(slots),
-		test: func(in scope) []literal {
-			var tests []expr
-			for _, chosen := range standIns {
-				tests = append(tests, in.render(p.pieces.fill(chosen), nil).call("matches", quote(cheap(pattern))))
-			}
-			return []literal{in.literal(allOf(tests...), fieldsOf(slots)...)}
-		},
+	test := limit.NameMatch{Pattern: pattern}
+	for _, chosen := range p.representatives(chars) {
+		test.Names = append(test.Names, fill(p.Pieces, chosen))
 	}
+	return test
 }
 
-// fill returns the row with text in place of its open pieces.
-func (r row) fill(chosen map[*piece]string) row {
-	var out row
-	for _, p := range r {
+// fill returns the pieces with text in place of the unknown pieces.
+func fill(pieces limit.Pieces, chosen map[*limit.Piece]string) limit.Pieces {
+	var out limit.Pieces
+	for _, p := range pieces {
 		switch {
-		case p.isOpen():
-			out = out.then(row{{text: chosen[p]}})
-		case p.kind == filterPiece:
-			out = out.then(filtered(p.filter, p.inner.fill(chosen)))
+		case limit.IsUnknown(p):
+			out = out.Then(limit.Pieces{{Text: chosen[p]}})
+		case p.Kind == limit.FilterPiece:
+			out = out.Then(fill(p.Inner, chosen).Filtered(p.Filter))
 		default:
-			out = out.then(row{p})
+			out = out.Then(limit.Pieces{p})
 		}
 	}
 	return out
 }
 
-// standIns finds a few values of the open pieces such that a name which is good with all of them is good with any.
-// Each round asks for fields that pass so far and should not, and adds the values that spoil them.
-func (p *plan) standIns(chars *automata.DFA) []map[*piece]string {
-	opens, slots := p.pieces.find((*piece).isOpen), p.pieces.find(isField)
-	texts := map[*piece][]string{}
-	for _, open := range opens {
-		texts[open] = []string{open.values.shortest()}
+// representatives finds a few values of the unknown pieces such that a name which is good with all of them is good with any.
+// It refines by counterexamples: each round finds fields that pass so far and should not, and adds the values that make their name bad.
+func (p *plan) representatives(chars *automata.DFA) []map[*limit.Piece]string {
+	unknowns, slots := p.Pieces.Find(limit.IsUnknown), p.Pieces.Find(limit.IsField)
+	texts := map[*limit.Piece][]string{}
+	for _, unknown := range unknowns {
+		texts[unknown] = []string{unknown.Values.Shortest()}
 	}
 	for {
-		combinations := []map[*piece]string{{}}
-		for _, open := range opens {
-			var longer []map[*piece]string
-			for _, text := range texts[open] {
+		combinations := []map[*limit.Piece]string{{}}
+		for _, unknown := range unknowns {
+			var longer []map[*limit.Piece]string
+			for _, text := range texts[unknown] {
 				for _, chosen := range combinations {
 					longer = append(longer, maps.Clone(chosen))
-					longer[len(longer)-1][open] = text
+					longer[len(longer)-1][unknown] = text
 				}
 			}
-			if combinations = longer; len(combinations) > maxStandIns {
+			combinations = longer
+			if len(combinations) > maxRepresentatives {
 				panic(automata.ErrTooComplex)
 			}
 		}
-		few := newProgram(p.pieces, chars, slots, func(open *piece) *automata.DFA { return must(automata.Words(texts[open]...)) })
-		missed, found := relate(languagesOf(slots, p.given.chars), few, newProgram(p.pieces, chars, slots, openValues)).example(outcome{true, false})
+		few := newProgram(p.Pieces, chars, slots, func(unknown *limit.Piece) *automata.DFA { return limit.Must(automata.Words(texts[unknown]...)) })
+		missed, found := relate(languagesOf(slots, p.given.chars), few, newProgram(p.Pieces, chars, slots, unknownValues)).example(outcome{true, false})
 		if !found {
 			return combinations
 		}
-		for open, text := range p.spoil(chars, assign(slots, missed)) {
-			if !slices.Contains(texts[open], text) {
-				texts[open] = append(texts[open], text)
+		for unknown, text := range p.findBadUnknownValues(chars, assign(slots, missed)) {
+			if !slices.Contains(texts[unknown], text) {
+				texts[unknown] = append(texts[unknown], text)
 			}
 		}
 	}

@@ -1,19 +1,15 @@
-// Package solve turns declarations and a schema into constraints. It does no I/O, and knows neither Go types nor YAML.
-//
-// A declaration becomes a name, and a name has one variant for each way through its "or" parts. A
-// variant is a row of pieces under some conditions. Pieces are text, fields that admission sees, and
-// open parts that it does not see, which are taken at their worst.
+// Package solve turns declarations and a schema into the typed limits of package limit. It does no I/O, writes
+// no CEL, and knows neither Go types nor YAML.
 //
 // A target is a regular language with a length limit, and the two are solved apart. Lengths are a sum
 // (length.go). Characters are a relation between the fields, which the target's automaton decides
-// (machine.go, relation.go). Its projection on one field is that field's share.
+// (machine.go, program.go, relation.go). The projection of a name on one field is the set of values with
+// which some values of the other fields make a good name.
 //
-// Each version is then solved in three steps:
+// Each version is solved in two steps:
 //
-//  1. Shares that hold whenever the field exists narrow the field itself, and become keywords (share.go, keywords.go).
-//  2. Whatever the narrowed fields still leave open becomes clauses (clause.go, characters.go, unique.go).
-//  3. Each clause is written as CEL, in several forms that forgive a stored violator less and less (rule.go).
-//     The server's own validation picks the first form that fits its cost budget (install.go).
+//  1. Projections that hold whenever the field exists become limits of the field itself (projection.go).
+//  2. Whatever the limited fields still leave open becomes constraints (constraints.go, characters.go, unique.go).
 //
 // The first step only ever states what is necessary, and the second states all that remains. Together
 // that is why the result is both sound and exact.

@@ -1,4 +1,4 @@
-package solve
+package solve_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/namestest"
 	"github.com/namesake/namesake/internal/schema"
 )
 
@@ -175,14 +176,14 @@ func (d draw) value(s *schema.Props, mischief int) any {
 	case "array":
 		items := []any{}
 		for range pick(d, 0, 1, 1, 1, 2, 2) {
-			items = append(items, d.value(itemsOf(s), mischief))
+			items = append(items, d.value(schema.Elements(s), mischief))
 		}
 		return items
 	}
 	fields := object{}
 	for range pick(d, 0, 1, 1, 2) {
-		if valuesOf(s) != nil {
-			fields[d.word(mischief)] = d.value(valuesOf(s), mischief)
+		if schema.MapValues(s) != nil {
+			fields[d.word(mischief)] = d.value(schema.MapValues(s), mischief)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
@@ -195,7 +196,7 @@ func (d draw) value(s *schema.Props, mischief int) any {
 
 // resource draws an object, and most often stretches one of its strings until a name is just within its limit or just past it.
 func (d draw) resource(crd *apiextensionsv1.CustomResourceDefinition, declarations []names.Declaration) object {
-	obj := d.value(rootOf(crd), pick(d, 2, 5, 50)).(object)
+	obj := d.value(namestest.RootOf(crd), pick(d, 2, 5, 50)).(object)
 	delete(obj, "status")
 	obj["apiVersion"], obj["kind"] = "example.com/v1", crd.Spec.Names.Kind
 	obj["metadata"] = object{"name": pick(d, "a", "db", "db", "my-db", "1a", "a.b", "12", "aaaaaaaa-b", "aaaaaaaaaaa.b")}

@@ -2,196 +2,89 @@ package solve
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/names/wording"
 )
-
-// sum is the greatest length of a row in one resource: what is fixed or unseen, and a term for each part that admission sees.
-type sum struct {
-	fixed int
-	terms []term
-}
-
-type term struct {
-	piece       *piece
-	least, most int
-	size        func(scope) expr
-}
-
-// budget is a length limit on all or part of a name.
-type budget struct {
-	pieces row
-	limit  int
-	// part is empty for the whole name.
-	part string
-	sum
-}
-
-// room is what the terms may take together.
-func (b budget) room() int { return b.limit - b.fixed }
-
-// spare is what is left when every term is as short as it can be.
-func (b budget) spare() int { return b.limit - b.least() }
-
-func (s sum) least() int {
-	total := s.fixed
-	for _, t := range s.terms {
-		total += t.least
-	}
-	return total
-}
-
-func (s sum) most() int {
-	total := s.fixed
-	for _, t := range s.terms {
-		total = min(total+t.most, endless)
-	}
-	return total
-}
-
-// copies counts the terms that are the field itself.
-func (s sum) copies(field *node) (count, least int) {
-	for _, t := range s.terms {
-		if t.piece.kind == fieldPiece && t.piece.field == field {
-			count, least = count+1, t.least
-		}
-	}
-	return count, least
-}
-
-// roomFor returns the greatest length that the field can have, with all else as short as it can be.
-func (b budget) roomFor(field *node) int {
-	count, least := b.copies(field)
-	if count == 0 {
-		return endless
-	}
-	return least + b.spare()/count
-}
-
-// sole returns the field that makes all the terms, if there is one.
-func (s sum) sole() *node {
-	if len(s.terms) == 0 {
-		return nil
-	}
-	if count, _ := s.copies(s.terms[0].piece.field); count < len(s.terms) {
-		return nil
-	}
-	return s.terms[0].piece.field
-}
-
-func (s sum) seen() row {
-	r := make(row, len(s.terms))
-	for i, t := range s.terms {
-		r[i] = t.piece
-	}
-	return r
-}
-
-func (s sum) sizes(in scope) []expr {
-	sizes := make([]expr, len(s.terms))
-	for i, t := range s.terms {
-		sizes[i] = t.size(in)
-	}
-	return sizes
-}
 
 // divideLength sets the budgets. A qualified name has one on each side of its "/".
 func (p *plan) divideLength() {
-	whole := budget{pieces: p.pieces, limit: p.name.wanted.most}
-	slash := slices.IndexFunc(p.pieces, func(p *piece) bool { return p.kind == textPiece && strings.Contains(p.text, "/") })
+	whole := limit.Budget{Pieces: p.Pieces, Limit: p.name.Accepted.MaxLength}
+	slash := slices.IndexFunc(p.Pieces, func(p *limit.Piece) bool { return p.Kind == limit.TextPiece && strings.Contains(p.Text, "/") })
 	switch {
 	case !p.name.qualified:
 	case slash >= 0:
-		before, after, _ := strings.Cut(p.pieces[slash].text, "/")
-		p.budgets = []budget{
-			{pieces: p.pieces[:slash].then(row{{text: before}}), limit: target.MaxPrefix, part: " before its '/'"},
-			{pieces: row{{text: after}}.then(p.pieces[slash+1:]), limit: target.MaxWord, part: " after its '/'"},
+		before, after, _ := strings.Cut(p.Pieces[slash].Text, "/")
+		p.budgets = []limit.Budget{
+			{Pieces: p.Pieces[:slash].Then(limit.Pieces{{Text: before}}), Limit: target.MaxPrefix, Span: limit.BeforeSlash},
+			{Pieces: limit.Pieces{{Text: after}}.Then(p.Pieces[slash+1:]), Limit: target.MaxWord, Span: limit.AfterSlash},
 		}
-		if whole.limit > target.MaxPrefix+target.MaxWord {
+		if whole.Limit > target.MaxPrefix+target.MaxWord {
 			return
 		}
-	case !p.given.mayHold(p.pieces, "/"):
-		whole.limit = min(whole.limit, target.MaxWord)
+	case !p.given.mayHold(p.Pieces, "/"):
+		whole.Limit = min(whole.Limit, target.MaxWord)
 	default:
-		p.languages[1] = language(qualifiedPattern)
+		p.languages[1] = limit.Language(limit.QualifiedPattern)
 	}
-	if whole.limit < endless {
+	if whole.Limit < limit.Unbounded {
 		p.budgets = append(p.budgets, whole)
 	}
 }
 
-func (v values) sum(r row) sum {
-	var s sum
-	for _, p := range r {
-		least, most := v.lengths(row{p})
-		t := term{piece: p, least: least, most: most}
-		switch {
-		case len(row{p}.find(isSeen)) == 0, least == most && p.kind != fieldPiece:
-			s.fixed = min(s.fixed+most, endless)
-			continue
-		case p.kind == fieldPiece:
-			t.size = func(in scope) expr { return in.size(p.field) }
-		case p.kind == ordinalPiece:
-			t.size = func(in scope) expr { return in.lastOrdinalSize(p.field) }
-		case keepsLength(p.filter):
-			inner := v.sum(p.inner)
-			s.fixed, s.terms = min(s.fixed+inner.fixed, endless), append(s.terms, inner.terms...)
-			continue
-		case isCut(p):
-			inner, cut := v.sum(p.inner), number(p.filter.Length)
-			if t.least = min(inner.least(), most); t.least == most {
-				s.fixed += most
-				continue
-			}
-			t.size = func(in scope) expr {
-				sizes := inner.sizes(in)
-				if inner.fixed > 0 {
-					sizes = append(sizes, number(inner.fixed))
-				}
-				return ternary(compare(plus(sizes...), "<", cut), plus(sizes...), cut)
-			}
-		default:
-			t.size = func(in scope) expr { return call("size", in.render(row{p}, in.longest)) }
+// sum splits the length of some pieces into what is fixed and what depends on the resource.
+func (v values) sum(pieces limit.Pieces) limit.Sum {
+	var s limit.Sum
+	addFixed := func(length int) { s.Fixed = min(s.Fixed+length, limit.Unbounded) }
+	for _, p := range pieces {
+		term := limit.Term{Piece: p}
+		term.Min, term.Max = v.lengths(limit.Pieces{p})
+		if limit.IsCut(p) {
+			term.Uncut = new(v.sum(p.Inner))
+			term.Min = max(term.Min, min(term.Uncut.Min(), term.Max))
 		}
-		s.terms = append(s.terms, t)
+		switch {
+		case !limit.Pieces{p}.Any(limit.ReadsField), term.Min == term.Max && !limit.IsField(p):
+			addFixed(term.Max)
+		case p.Kind == limit.FilterPiece && keepsLength(p.Filter):
+			inner := v.sum(p.Inner)
+			addFixed(inner.Fixed)
+			s.Terms = append(s.Terms, inner.Terms...)
+		default:
+			s.Terms = append(s.Terms, term)
+		}
 	}
 	return s
 }
 
-// longest stands in for an open piece where only its length counts.
-func (s scope) longest(p *piece) expr {
-	if p.kind == ordinalPiece {
-		// string(n) would do, but the server cannot bound its length.
-		return quote(strings.Repeat("1", p.values.most)).call("substring", number(0), s.lastOrdinalSize(p.field))
-	}
-	return quote(p.values.longest())
+func keepsLength(f template.Filter) bool {
+	return f.Kind == template.Lower || f.Kind == template.Replace && utf8.RuneCountInString(f.Old) == utf8.RuneCountInString(f.New)
 }
 
-// lengths returns bounds on the length of a row.
-func (v values) lengths(r row) (least, most int) {
-	for _, p := range r {
+// lengths returns bounds on the length of some pieces.
+func (v values) lengths(pieces limit.Pieces) (least, most int) {
+	for _, p := range pieces {
 		var lo, hi int
-		switch p.kind {
-		case textPiece:
-			lo = utf8.RuneCountInString(p.text)
+		switch p.Kind {
+		case limit.TextPiece:
+			lo = utf8.RuneCountInString(p.Text)
 			hi = lo
-		case filterPiece:
-			lo, hi = v.filteredLengths(p.filter, p.inner)
+		case limit.FilterPiece:
+			lo, hi = v.filteredLengths(p.Filter, p.Inner)
 		default:
-			lo, hi = v.of(p).least(), v.of(p).most
+			lo, hi = v.of(p).MinLength(), v.of(p).MaxLength
 		}
-		least, most = least+lo, min(most+hi, endless)
+		least, most = least+lo, min(most+hi, limit.Unbounded)
 	}
 	return least, most
 }
 
-func (v values) filteredLengths(f template.Filter, inner row) (least, most int) {
+func (v values) filteredLengths(f template.Filter, inner limit.Pieces) (least, most int) {
 	least, most = v.lengths(inner)
 	old, replacement := utf8.RuneCountInString(f.Old), utf8.RuneCountInString(f.New)
 	switch {
@@ -200,117 +93,68 @@ func (v values) filteredLengths(f template.Filter, inner row) (least, most int) 
 	case f.Kind == template.Trim:
 		least = 0
 		for _, p := range inner {
-			if p.kind == textPiece {
-				least += utf8.RuneCountInString(f.Apply(p.text))
-			} else if kept, _ := v.lengths(row{p}); !v.mayHold(row{p}, f.Chars) {
+			if p.Kind == limit.TextPiece {
+				least += utf8.RuneCountInString(f.Apply(p.Text))
+			} else if kept, _ := v.lengths(limit.Pieces{p}); !v.mayHold(limit.Pieces{p}, f.Chars) {
 				least += kept
 			}
 		}
 	case replacement < old:
 		least = least * replacement / old
 	case replacement > old:
-		most = min(most/old*replacement+most%old, endless)
+		most = min(most/old*replacement+most%old, limit.Unbounded)
 	}
 	return least, most
 }
 
-// arithmetic shows how the room follows from the limit: "63 - 9 = 54".
-func (b budget) arithmetic() (text string, result int) {
-	if len(b.terms) == 0 {
-		return fmt.Sprintf("%d of %d", b.fixed, b.limit), 0
+// lengthTest returns the test for a budget that the fields can exceed.
+func lengthTest(b limit.Budget) limit.MaxLength {
+	if field := b.OnlyField(); field != nil {
+		return limit.MaxLength{Terms: b.Terms[:1], Max: b.RoomFor(field), Budget: b}
 	}
-	if n := len(b.terms); b.sole() != nil && n > 1 {
-		return fmt.Sprintf("(%d - %d) / %d = %d", b.limit, b.fixed, n, b.room()/n), b.room() / n
-	}
-	return subtraction(b.limit, b.fixed), b.room()
+	return limit.MaxLength{Terms: b.Terms, Max: b.Room(), Budget: b}
 }
 
-// subtraction leaves out what is zero.
-func subtraction(limit int, taken ...int) string {
-	text, rest := strconv.Itoa(limit), limit
-	for _, n := range taken {
-		if n > 0 {
-			text, rest = fmt.Sprintf("%s - %d", text, n), rest-n
-		}
-	}
-	if rest == limit {
-		return text
-	}
-	return fmt.Sprintf("%s = %d", text, rest)
-}
-
-func (p *plan) tooLong(b budget) error {
+func (p *plan) tooLong(b limit.Budget) error {
 	var parts []string
-	for _, part := range b.pieces {
-		switch s := p.viable.sum(row{part}); {
-		case s.least() >= endless:
+	for _, part := range b.Pieces {
+		switch s := p.viable.sum(limit.Pieces{part}); {
+		case s.Min() >= limit.Unbounded:
 			parts = append(parts, fmt.Sprintf("any length for %s", part))
-		case part.kind == textPiece && part.text != "":
-			parts = append(parts, fmt.Sprintf("%d for %q", s.fixed, part.text))
-		case len(s.terms) > 0:
-			parts = append(parts, fmt.Sprintf("at least %d for %s", max(s.least(), 1), part))
-		case s.fixed > 0:
-			parts = append(parts, fmt.Sprintf("up to %d for %s", s.fixed, part))
+		case part.Kind == limit.TextPiece && part.Text != "":
+			parts = append(parts, fmt.Sprintf("%d for %q", s.Fixed, part.Text))
+		case len(s.Terms) > 0:
+			parts = append(parts, fmt.Sprintf("at least %d for %s", max(s.Min(), 1), part))
+		case s.Fixed > 0:
+			parts = append(parts, fmt.Sprintf("up to %d for %s", s.Fixed, part))
 		}
 	}
-	needs := fmt.Sprintf("can need %d characters", max(b.least(), b.fixed+min(len(b.terms), 1)))
-	if b.least() >= endless {
+	needs := fmt.Sprintf("can need %d characters", max(b.Min(), b.Fixed+min(len(b.Terms), 1)))
+	if b.Min() >= limit.Unbounded {
 		needs = "can have any length"
 	}
-	example := p.pieces.render(func(part *piece) string {
-		if part.kind == openPiece {
-			return part.values.longest()
+	example := p.Pieces.Render(func(part *limit.Piece) string {
+		if part.Kind == limit.UnknownPiece {
+			return part.Values.Longest()
 		}
-		return p.viable.of(part).nonEmpty().shortest()
+		return p.viable.of(part).NonEmpty().Shortest()
 	})
 	ways := "Shorten the template"
-	if len(p.pieces.find(func(p *piece) bool { return p.kind == openPiece })) > 0 {
+	if p.Pieces.Any(func(p *limit.Piece) bool { return p.Kind == limit.UnknownPiece }) {
 		ways += ", bound its outside parts with max="
 	}
-	for _, t := range b.terms {
-		if t.piece.kind == fieldPiece && t.least > 1 {
-			ways += fmt.Sprintf(", let the field's own constraints admit a shorter %s", t.piece.field)
+	for _, t := range b.Terms {
+		if t.Piece.Kind == limit.FieldPiece && t.Min > 1 {
+			ways += fmt.Sprintf(", let the field's own constraints admit a shorter %s", t.Piece.Field)
 		}
 	}
 	why := ""
-	if p.name.limiter.Why != "" {
-		why = fmt.Sprintf("The limit is %d because %s.\n", b.limit, p.name.limiter.Why)
+	if p.name.Tightest.Why != "" {
+		why = fmt.Sprintf("The limit is %d because %s.\n", b.Limit, p.name.Tightest.Why)
 	}
-	return &fault{
-		impossibleName, fmt.Sprintf("%s %s%s, and the limit is %d", p.name.limited(), needs, b.part, b.limit),
+	return &problem{
+		ImpossibleName, fmt.Sprintf("%s %s%s, and the limit is %d", wording.TightestChild(p.name.Name), needs, wording.Span(b.Span), b.Limit),
 		fmt.Sprintf("That is %s. For example: %q.\n%s", strings.Join(parts, " + "), example, why) +
 			ways + ", let the generated function shorten the name with fit=hash, or say that the controller does with fit=external.",
 	}
-}
-
-// lengthClause returns the clause for a budget that the fields can exceed.
-func (p *plan) lengthClause(b budget) (clause, bool) {
-	if b.most() <= b.limit {
-		return clause{}, false
-	}
-	room := b.room()
-	c := clause{name: p.name, variant: p.variant, reads: b.seen().find(isSeen), subject: "size " + b.seen().String(), most: room}
-	because := fmt.Sprintf("%s is limited to %d%s", p.name.limited(), b.limit, b.part)
-	test := func(in scope) expr { return compare(plus(b.sizes(in)...), "<=", number(room)) }
-
-	switch field := b.sole(); {
-	case field != nil:
-		c.subject, c.most = "size "+b.terms[0].piece.String(), b.roomFor(field)
-		c.message = fmt.Sprintf("%s must be at most %s", fieldInWords(field), characters(c.most))
-		test = func(in scope) expr {
-			if in.mayLack(field) && !field.isInteger() {
-				return anyOf(not(in.has(field)), compare(call("size", in.ref(field)), "<=", number(c.most)))
-			}
-			return compare(in.size(field), "<=", number(c.most))
-		}
-	case len(b.terms) == 1 && b.terms[0].piece.kind == ordinalPiece:
-		bound, largest := b.terms[0].piece.field, int(math.Pow10(room))
-		c.message = fmt.Sprintf("%s must be at most %d", bound, largest)
-		test = func(in scope) expr { return compare(in.value(bound), "<=", number(largest)) }
-	default:
-		c.message = fmt.Sprintf("%s must be at most %s", termsInWords(b.terms), characters(room))
-	}
-	c.message += p.circumstances() + ": " + because
-	c.test = func(in scope) []literal { return []literal{in.literal(test(in), fieldsOf(c.reads)...)} }
-	return c, true
 }

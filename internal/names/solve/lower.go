@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/suggest"
@@ -15,28 +17,28 @@ const maxVariants = 64
 
 const uidPattern = `^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`
 
-// lowering turns a template into variants over the nodes of one schema.
+// lowering turns a template into variants over the fields of one schema.
 type lowering struct {
-	root          *node
-	minor         int
+	fields        *fieldTree
+	server        kube.Version
 	clusterScoped bool
-	// spellOut makes a variant of each word of a oneof, which is otherwise one open piece.
+	// spellOut makes a variant of each word of a oneof, which is otherwise one unknown piece.
 	spellOut bool
-	// fromZero counts an ordinal as derived even while its bound is zero.
-	fromZero bool
+	// ignoreZeroBound counts an ordinal as derived even while its bound is zero.
+	ignoreZeroBound bool
 }
 
-func (l lowering) template(t template.Template) ([]variant, error) {
-	variants := []variant{{}}
+func (l lowering) template(t template.Template) ([]limit.Variant, error) {
+	variants := []limit.Variant{{}}
 	for _, part := range t {
 		choices, err := l.part(part)
 		if err != nil {
 			return nil, err
 		}
-		var longer []variant
+		var longer []limit.Variant
 		for _, v := range variants {
 			for _, choice := range choices {
-				if next := v.then(choice); next.possible() {
+				if next := v.Then(choice); possible(next) {
 					longer = append(longer, next)
 				}
 			}
@@ -48,51 +50,53 @@ func (l lowering) template(t template.Template) ([]variant, error) {
 	return variants, nil
 }
 
-func only(p *piece, conditions ...condition) []variant { return []variant{{row{p}, conditions}} }
-
-func open(part template.Part, d domain) []variant {
-	return only(&piece{kind: openPiece, text: template.Template{part}.String(), values: d})
+func only(p *limit.Piece, conditions ...limit.Condition) []limit.Variant {
+	return []limit.Variant{{Pieces: limit.Pieces{p}, Conditions: conditions}}
 }
 
-func (l lowering) part(part template.Part) ([]variant, error) {
+func unknown(part template.Part, d limit.Domain) []limit.Variant {
+	return only(&limit.Piece{Kind: limit.UnknownPiece, Text: template.Template{part}.String(), Values: d})
+}
+
+func (l lowering) part(part template.Part) ([]limit.Variant, error) {
 	switch p := part.(type) {
 	case template.Literal:
-		return only(&piece{text: p.Text}), nil
+		return only(&limit.Piece{Text: p.Text}), nil
 	case template.Field:
 		if template.Unconstrainable(p.Path) {
-			d, err := l.unseen(p)
-			return open(p, d), err
+			d, err := l.unconstrainable(p)
+			return unknown(p, d), err
 		}
-		n, err := l.seen(p)
+		n, err := l.field(p)
 		if err != nil {
 			return nil, err
 		}
-		return only(&piece{kind: fieldPiece, field: n}, reaching(n)...), nil
+		return only(&limit.Piece{Kind: limit.FieldPiece, Field: n}, limit.Reaching(n)...), nil
 	case template.Or:
 		return l.or(p)
 	case template.Ordinal:
 		return l.ordinal(p)
 	case template.OneOf:
 		if !l.spellOut && len(p.Words) > 1 {
-			return open(p, words(p.Words...)), nil
+			return unknown(p, limit.Words(p.Words...)), nil
 		}
-		var variants []variant
+		var variants []limit.Variant
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(p.Words))) {
-			variants = append(variants, only(&piece{text: word})...)
+			variants = append(variants, only(&limit.Piece{Text: word})...)
 		}
 		return variants, nil
 	case template.Generated:
-		exactly := must(language("^" + p.Class() + "*$").Intersect(must(automata.Length(p.Length, p.Length))))
-		return open(p, domain{exactly, p.Length}), nil
+		exactly := limit.Must(limit.Language("^" + p.Class() + "*$").Intersect(limit.Must(automata.Length(p.Length, p.Length))))
+		return unknown(p, limit.Domain{Chars: exactly, MaxLength: p.Length}), nil
 	case template.Param:
-		return open(p, l.like(p.Like, p.Max)), nil
+		return unknown(p, l.like(p.Like, p.Max)), nil
 	case template.Filtered:
 		// Which word is the longest after such a filter depends on the word.
 		l.spellOut = l.spellOut || slices.ContainsFunc(p.Filters, func(f template.Filter) bool { return !keepsLength(f) && f.Kind != template.Cut })
 		variants, err := l.template(p.Inner)
 		for i := range variants {
 			for _, f := range p.Filters {
-				variants[i].pieces = filtered(f, variants[i].pieces)
+				variants[i].Pieces = variants[i].Pieces.Filtered(f)
 			}
 		}
 		return variants, err
@@ -100,97 +104,129 @@ func (l lowering) part(part template.Part) ([]variant, error) {
 	return nil, invalid("", "the template has a part that is not understood")
 }
 
-func (l lowering) seen(f template.Field) (*node, error) {
-	n, err := l.root.field(f.Path)
+func (l lowering) field(f template.Field) (*limit.Field, error) {
+	n, err := l.fields.leaf(f.Path)
 	if err == nil && (f.Like != "" || f.Max != 0) {
 		return nil, invalid("Give the field a MaxLength or a Pattern instead.", "like= and max= describe values that admission cannot see, and it sees %s", f.Path)
 	}
 	return n, err
 }
 
-func (l lowering) like(name string, limit int) domain {
-	t, _ := target.Lookup(cmp.Or(name, "Label"), l.minor) // naming.Parse has checked the name.
-	d := domain{language(t.Syntax.Pattern), cmp.Or(limit, t.Max, endless)}
+func (l lowering) like(name string, maxLength int) limit.Domain {
+	t, _ := target.Lookup(cmp.Or(name, "Label"), int(l.server)) // names.Parse has checked the name.
+	d := limit.Domain{Chars: limit.Language(t.Syntax.Pattern), MaxLength: cmp.Or(maxLength, t.Max, limit.Unbounded)}
 	if t.Syntax.Qualified {
-		d.chars = must(d.chars.Intersect(language(qualifiedPattern)))
+		d.Chars = limit.Must(d.Chars.Intersect(limit.Language(limit.QualifiedPattern)))
 	}
 	return d
 }
 
-func (l lowering) unseen(f template.Field) (domain, error) {
+// unconstrainable returns the values that are assumed for a field that admission cannot constrain.
+func (l lowering) unconstrainable(f template.Field) (limit.Domain, error) {
 	assumed := l.like(f.Like, f.Max)
 	if f.Path[0].Name == "status" {
-		n, err := l.root.field(f.Path)
+		n, err := l.fields.leaf(f.Path)
 		switch {
 		case err != nil:
-			return domain{}, err
-		case f.Like == "" && n.isInteger():
-			return domain{language(naturalPattern), cmp.Or(f.Max, n.authored.most)}, nil
-		case f.Like == "" && len(n.schema.Enum) > 0 && !n.authored.nonEmpty().isEmpty():
-			return n.authored.nonEmpty().and(domain{n.authored.chars, cmp.Or(f.Max, endless)}), nil
+			return limit.Domain{}, err
+		case f.Like == "" && n.IsInteger():
+			return limit.Domain{Chars: limit.Language(limit.NaturalPattern), MaxLength: cmp.Or(f.Max, n.Authored.MaxLength)}, nil
+		case f.Like == "" && len(n.Enum) > 0 && !n.Authored.NonEmpty().IsEmpty():
+			return n.Authored.NonEmpty().And(limit.Domain{Chars: n.Authored.Chars, MaxLength: cmp.Or(f.Max, limit.Unbounded)}), nil
 		}
-		return domain{assumed.chars, min(assumed.most, n.authored.most)}, nil
+		return limit.Domain{Chars: assumed.Chars, MaxLength: min(assumed.MaxLength, n.Authored.MaxLength)}, nil
 	}
 	switch path := f.Path.String(); {
 	case path == ".metadata.namespace" && l.clusterScoped:
-		return domain{}, invalid("Use a {param ...} for a namespace that comes from elsewhere.", "a cluster-scoped resource has no .metadata.namespace")
+		return limit.Domain{}, invalid("Use a {param ...} for a namespace that comes from elsewhere.", "a cluster-scoped resource has no .metadata.namespace")
 	case path == ".metadata.namespace":
 		return assumed, nil
 	case path == ".metadata.uid":
-		return anything().and(domain{language(uidPattern), endless}), nil
+		return limit.AnyString().And(limit.Domain{Chars: limit.Language(uidPattern), MaxLength: limit.Unbounded}), nil
 	case path == ".metadata.generation":
-		return domain{language(naturalPattern), cmp.Or(f.Max, digits(1<<63-1))}, nil
+		return limit.Domain{Chars: limit.Language(limit.NaturalPattern), MaxLength: cmp.Or(f.Max, limit.Digits(1<<63-1))}, nil
 	default:
 		help := suggest.Hint(path, []string{".metadata.name", ".metadata.namespace", ".metadata.uid", ".metadata.generation"})
-		return domain{}, invalid(cmp.Or(help, "Templates read the name, namespace, uid and generation. Use a {param ...} for other metadata."), "unknown field %s", path)
+		return limit.Domain{}, invalid(cmp.Or(help, "Templates read the name, namespace, uid and generation. Use a {param ...} for other metadata."), "unknown field %s", path)
 	}
 }
 
-func (l lowering) or(p template.Or) ([]variant, error) {
+func (l lowering) or(p template.Or) ([]limit.Variant, error) {
 	fallbacks, err := l.template(p.Fallback)
 	if err != nil {
 		return nil, err
 	}
 	if template.Unconstrainable(p.Field.Path) {
-		d, err := l.unseen(p.Field)
-		return append(open(p.Field, d), fallbacks...), err
+		d, err := l.unconstrainable(p.Field)
+		return append(unknown(p.Field, d), fallbacks...), err
 	}
-	n, err := l.seen(p.Field)
+	n, err := l.field(p.Field)
 	if err != nil {
 		return nil, err
 	}
-	variants := only(&piece{kind: fieldPiece, field: n}, choosing(set, n)...)
-	without := []variant{{conditions: choosing(unset, n)}}
-	for _, collection := range n.collections() {
-		without = append(without, variant{conditions: choosing(vacant, collection)})
+	variants := only(&limit.Piece{Kind: limit.FieldPiece, Field: n}, choosing(limit.Set, n)...)
+	without := []limit.Variant{{Conditions: choosing(limit.Unset, n)}}
+	for _, collection := range n.Collections() {
+		without = append(without, limit.Variant{Conditions: choosing(limit.NoItems, collection)})
 	}
 	for _, missing := range without {
 		for _, fallback := range fallbacks {
-			variants = append(variants, missing.then(fallback))
+			variants = append(variants, missing.Then(fallback))
 		}
 	}
 	return variants, nil
 }
 
-func (l lowering) ordinal(p template.Ordinal) ([]variant, error) {
-	below := func(bound int64) domain { return domain{language(naturalPattern), digits(max(bound, 1) - 1)} }
-	if p.Path == nil {
-		return open(p, below(int64(p.Count))), nil
+func (l lowering) ordinal(p template.Ordinal) ([]limit.Variant, error) {
+	below := func(bound int64) limit.Domain {
+		return limit.Domain{Chars: limit.Language(limit.NaturalPattern), MaxLength: limit.Digits(max(bound, 1) - 1)}
 	}
-	n, err := l.root.field(p.Path)
+	if p.Path == nil {
+		return unknown(p, below(int64(p.Count))), nil
+	}
+	n, err := l.fields.leaf(p.Path)
 	if err != nil {
 		return nil, err
 	}
-	if !n.isInteger() {
-		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(n.schema))
+	if !n.IsInteger() {
+		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(n.Props))
 	}
-	_, hi := integerRange(n.schema)
+	_, hi := limit.IntegerRange(n.Props)
 	if template.Unconstrainable(p.Path) {
-		return open(p, below(hi)), nil
+		return unknown(p, below(hi)), nil
 	}
-	conditions := reaching(n)
-	if !l.fromZero {
-		conditions = append(conditions, condition{positive, n})
+	conditions := limit.Reaching(n)
+	if !l.ignoreZeroBound {
+		conditions = append(conditions, limit.Condition{Kind: limit.Positive, Field: n})
 	}
-	return only(&piece{kind: ordinalPiece, field: n, values: below(hi)}, conditions...), nil
+	return only(&limit.Piece{Kind: limit.OrdinalPiece, Field: n, Values: below(hi)}, conditions...), nil
+}
+
+// choosing returns the conditions for a test of a field that covers absent parents itself, as far as the nearest list or map.
+func choosing(kind limit.ConditionKind, field *limit.Field) []limit.Condition {
+	conditions := limit.Reaching(field)
+	for len(conditions) > 0 && conditions[len(conditions)-1].Kind == limit.Present {
+		conditions = conditions[:len(conditions)-1]
+	}
+	return append(conditions, limit.Condition{Kind: kind, Field: field})
+}
+
+// possible reports whether some admitted resource meets the variant's conditions.
+func possible(v limit.Variant) bool {
+	return !slices.ContainsFunc(v.Conditions, func(c limit.Condition) bool {
+		alwaysThere := len(c.Field.OptionalTail()) == 0
+		switch c.Kind {
+		case limit.Set:
+			return v.Has(limit.Unset, c.Field) || c.Field.Admitted.NonEmpty().IsEmpty()
+		case limit.Unset:
+			return alwaysThere && !c.Field.Admitted.Has("")
+		case limit.NoItems:
+			return v.Has(limit.ForEach, c.Field) || alwaysThere && c.Field.AlwaysHasItems()
+		case limit.Positive:
+			_, greatest := limit.IntegerRange(c.Field.Props)
+			return greatest < 1
+		default:
+			return false
+		}
+	})
 }

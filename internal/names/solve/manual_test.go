@@ -1,6 +1,7 @@
-package solve
+package solve_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/namesake/namesake/internal/names/target"
 )
+
+var update = flag.Bool("update", false, "rewrite docs/targets.md")
 
 // TestManualListsTheTargets keeps the tables of docs/targets.md equal to the table in the code.
 func TestManualListsTheTargets(t *testing.T) {

@@ -1,100 +1,104 @@
 package solve
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/condition"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 )
 
-var qualifiedPattern = fmt.Sprintf(`^([^/]{0,%d}/)?[^/]{0,%d}$`, target.MaxPrefix, target.MaxWord)
-
-// name is a declaration, bound to one schema.
+// name is a limit.Name, with what the solver alone needs to know of it.
 type name struct {
-	names.Declaration
-	// enforced says that the declaration's mode counts in this run.
-	enforced bool
+	*limit.Name
 	lowering lowering
-	when     *when
-	variants []variant
-	// sparesEmpty says that an empty value makes no name, as for +namesake:as on an optional field.
-	sparesEmpty bool
-
-	// wanted is what all the targets accept, and limiter is the one that sets the length.
-	wanted    domain
-	limiter   target.Target
+	// allowsEmpty says that an empty value makes no name, as for +namesake:as on an optional field.
+	allowsEmpty bool
+	// qualified says that a target takes a prefix and a "/", with a length limit on each side.
 	qualified bool
-
 	// plans has one entry for each variant, from the first step.
-	plans  []*plan
-	failed bool
+	plans []*plan
 }
 
-// kindLimits returns what another kind, written Kind.group, accepts as its name.
-type kindLimits func(kind string) (domain, error)
+// bind resolves the declaration's targets, condition and template.
+func (n *name) bind(r *run) error {
+	err := n.bindTargets(r)
+	if err == nil && n.When != "" {
+		n.Condition, err = condition.Parse(n.When, n.lowering.fields.root.Node)
+	}
+	if err == nil && n.Condition != nil && len(n.Condition.Items()) > 0 {
+		err = invalid("Use exists(...) or all(...).", "when cannot read [*] or [key]")
+	}
+	if err == nil {
+		n.Variants, err = n.lowering.template(n.Template)
+	}
+	if err != nil {
+		return err
+	}
+	if field, ok := n.Template[0].(template.Field); ok && n.Value && !template.Unconstrainable(field.Path) {
+		value := n.Variants[0].Pieces[0].Field
+		mayBeLeftOut := value.Step().Kind == schema.Property && !value.Path.IsName() && !value.IsRequired()
+		if mayBeLeftOut || value.Optional {
+			n.allowsEmpty = true
+			n.Variants[0].Conditions = append(n.Variants[0].Conditions, limit.Condition{Kind: limit.Set, Field: value})
+			n.Variants = slices.DeleteFunc(n.Variants, func(v limit.Variant) bool { return !possible(v) })
+		}
+	}
+	return nil
+}
 
-func newName(d names.Declaration, l lowering, kinds kindLimits) (*name, error) {
-	n := &name{Declaration: d, lowering: l, wanted: anything()}
-	for _, as := range d.As {
-		t, builtIn := target.Lookup(as, l.minor)
-		accepted := anything()
+func (n *name) bindTargets(r *run) error {
+	n.Accepted = limit.AnyString()
+	for _, as := range n.As {
+		t, builtIn := target.Lookup(as, int(n.lowering.server))
+		var accepted limit.Domain
 		if builtIn {
-			accepted = accepts(t)
+			accepted = acceptedBy(t)
 			n.qualified = n.qualified || t.Syntax.Qualified
 		} else {
-			var err error
-			if accepted, err = kinds(as); err != nil {
-				return nil, err
+			inherited, err := r.nameDomainOf(as)
+			if err != nil {
+				return err
 			}
-			t = target.Target{Name: as}
+			t, accepted = target.Target{Name: as}, inherited
 		}
-		if accepted.most < n.wanted.most {
-			n.limiter = t
+		if accepted.MaxLength < n.Accepted.MaxLength {
+			n.Tightest, n.Accepted.MaxLength = t, accepted.MaxLength
 		}
-		n.wanted = domain{must(n.wanted.chars.Intersect(accepted.chars)), min(n.wanted.most, accepted.most)}
+		n.Accepted.Chars = limit.Must(n.Accepted.Chars.Intersect(accepted.Chars))
 	}
-	if d.Max > 0 && d.Max < n.wanted.most {
-		n.wanted.most, n.limiter.Why = d.Max, ""
+	if n.Max > 0 && n.Max < n.Accepted.MaxLength {
+		n.Accepted.MaxLength, n.Tightest.Why = n.Max, ""
 	}
-	if d.Fit == names.FitExternal {
-		n.wanted.most, n.qualified = endless, false
+	if n.Fit == names.FitExternal {
+		n.Accepted.MaxLength, n.qualified = limit.Unbounded, false
 	}
-
-	var err error
-	if d.When != "" {
-		if n.when, err = parseWhen(d.When, l.root.schema); err != nil {
-			return nil, err
-		}
-	}
-	if n.variants, err = l.template(d.Template); err != nil {
-		return nil, err
-	}
-	if field, ok := d.Template[0].(template.Field); ok && d.Value && !template.Unconstrainable(field.Path) {
-		if value := n.variants[0].pieces[0].field; !value.required || value.optional {
-			n.sparesEmpty = true
-			n.variants[0].conditions = append(n.variants[0].conditions, condition{set, value})
-			n.variants = slices.DeleteFunc(n.variants, func(v variant) bool { return !v.possible() })
-		}
-	}
-	return n, nil
+	return nil
 }
 
-func accepts(t target.Target) domain {
-	d := domain{language(t.Syntax.Pattern), endless}
+func acceptedBy(t target.Target) limit.Domain {
+	d := limit.AnyLength(limit.Language(t.Syntax.Pattern))
 	if t.Empty {
-		d = d.or(words(""))
+		d = d.Or(limit.Words(""))
 	}
 	if t.Max > 0 {
-		d.most = t.Max
+		d.MaxLength = t.Max
 	}
 	return d
 }
 
-// constrains reports whether the name's length and characters become constraints.
-func (n *name) constrains() bool { return n.enforced && n.Fit != names.FitHash }
-
 func (n *name) hasCut() bool {
-	return slices.ContainsFunc(n.variants, func(v variant) bool { return len(v.pieces.find(isCut)) > 0 })
+	return slices.ContainsFunc(n.Variants, func(v limit.Variant) bool { return v.Pieces.Any(limit.IsCut) })
+}
+
+// plannedFields returns the fields whose values go into the name, once the filters that change nothing are dropped.
+func (n *name) plannedFields() []*limit.Field {
+	var pieces limit.Pieces
+	for _, p := range n.plans {
+		pieces = append(pieces, p.Pieces.Find(limit.IsField)...)
+	}
+	return limit.FieldsOf(pieces)
 }

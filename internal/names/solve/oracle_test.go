@@ -1,7 +1,8 @@
-package solve
+package solve_test
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +36,13 @@ var validators = map[string]struct {
 	"Hostname":     {orEmpty(validation.IsDNS1123Label), 63},
 	"PortName":     {orEmpty(validation.IsValidPortName), 15},
 	"ConfigMapKey": {validation.IsConfigMapKey, 253},
-	"EnvVarName":   {validation.IsEnvVarName, endless},
+	"EnvVarName":   {validation.IsEnvVarName, math.MaxInt32},
 	"Role": {func(s string) []string {
 		if s == "" {
 			return []string{"is empty"}
 		}
 		return content.IsPathSegmentName(s)
-	}, endless},
+	}, math.MaxInt32},
 }
 
 func orEmpty(check func(string) []string) func(string) []string {
@@ -54,7 +55,7 @@ func orEmpty(check func(string) []string) func(string) []string {
 }
 
 func limitOf(d names.Declaration) int {
-	limit := endless
+	limit := math.MaxInt32
 	for _, as := range d.As {
 		limit = min(limit, validators[as].max)
 	}

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/template"
 )
 
-// program runs a row through a target. Some pieces are slots, which the caller fills one rune at a
+// program runs a name through a target. Some pieces are slots, which the caller fills one rune at a
 // time. All other pieces take all of their values at once, so the program's state is a set of
 // machine states, and a name is good only if every one of them is.
 type program struct {
@@ -20,35 +21,35 @@ type program struct {
 	alphabet *automata.Alphabet
 }
 
-// newProgram compiles a row. valuesOf gives the values of the variable pieces that are not among slots.
-func newProgram(r row, chars *automata.DFA, slots []*piece, valuesOf func(*piece) *automata.DFA) *program {
+// newProgram compiles a name. valuesOf gives the values of the variable pieces that are not among slots.
+func newProgram(pieces limit.Pieces, chars *automata.DFA, slots []*limit.Piece, valuesOf func(*limit.Piece) *automata.DFA) *program {
 	p := &program{chars: chars, stages: make([][]func(automata.StateSet) automata.StateSet, 1), alphabet: chars.Alphabet()}
-	for _, f := range r.find(func(p *piece) bool { return p.kind == filterPiece }) {
-		special := f.filter.Old + f.filter.Chars
-		if f.filter.Kind == template.Lower {
+	for _, f := range pieces.Find(func(p *limit.Piece) bool { return p.Kind == limit.FilterPiece }) {
+		special := f.Filter.Old + f.Filter.Chars
+		if f.Filter.Kind == template.Lower {
 			special = upperCase
 		}
 		p.alphabet = p.alphabet.Refine(automata.Distinct(special))
 	}
-	p.compile(r, targetMachine{chars}, slots, valuesOf)
+	p.compile(pieces, targetMachine{chars}, slots, valuesOf)
 	return p
 }
 
-func (p *program) compile(r row, m machine, slots []*piece, valuesOf func(*piece) *automata.DFA) {
+func (p *program) compile(pieces limit.Pieces, m machine, slots []*limit.Piece, valuesOf func(*limit.Piece) *automata.DFA) {
 	add := func(step func(automata.StateSet) automata.StateSet) {
 		p.stages[len(p.stages)-1] = append(p.stages[len(p.stages)-1], step)
 	}
 	mapEach := func(image func(state int) int) {
 		add(func(states automata.StateSet) automata.StateSet { return mapStates(states, image) })
 	}
-	for _, part := range r {
+	for _, part := range pieces {
 		switch {
-		case part.kind == textPiece:
-			mapEach(func(state int) int { return feed(m, state, part.text) })
-		case part.kind == filterPiece:
-			inner := &filterMachine{filter: part.filter, out: m, ids: map[filterState]int{}}
+		case part.Kind == limit.TextPiece:
+			mapEach(func(state int) int { return feed(m, state, part.Text) })
+		case part.Kind == limit.FilterPiece:
+			inner := &filterMachine{filter: part.Filter, out: m, ids: map[filterState]int{}}
 			mapEach(inner.enter)
-			p.compile(part.inner, inner, slots, valuesOf)
+			p.compile(part.Inner, inner, slots, valuesOf)
 			mapEach(inner.leave)
 		case slices.Contains(slots, part):
 			p.slots, p.stages = append(p.slots, m), append(p.stages, nil)
@@ -58,15 +59,15 @@ func (p *program) compile(r row, m machine, slots []*piece, valuesOf func(*piece
 	}
 }
 
-// doomed is the state of a program in which some value of the open pieces is refused. The empty set stands for it,
+// rejectedState is the state of a program in which some value of the unknown pieces is refused. The empty set stands for it,
 // since a program that is still running has at least one state.
-const doomed automata.StateSet = ""
+const rejectedState automata.StateSet = ""
 
 func mapStates(states automata.StateSet, image func(state int) int) automata.StateSet {
 	next := states.States()
 	for i := range next {
 		if next[i] = image(next[i]); next[i] == refused {
-			return doomed
+			return rejectedState
 		}
 	}
 	return automata.NewStateSet(next)
@@ -87,7 +88,7 @@ func (p *program) everyValue(m machine, values *automata.DFA) func(automata.Stat
 		for ; len(queue) > 0; queue = queue[1:] {
 			at := queue[0]
 			if at.state == refused {
-				return doomed
+				return rejectedState
 			}
 			if values.Accepting(at.value) {
 				ends = append(ends, at.state)
@@ -121,5 +122,5 @@ func (p *program) run(stage int, states automata.StateSet) automata.StateSet {
 }
 
 func (p *program) accepts(states automata.StateSet) bool {
-	return states != doomed && !slices.ContainsFunc(states.States(), func(state int) bool { return !p.chars.Accepting(state) })
+	return states != rejectedState && !slices.ContainsFunc(states.States(), func(state int) bool { return !p.chars.Accepting(state) })
 }

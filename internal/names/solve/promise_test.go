@@ -1,4 +1,4 @@
-package solve
+package solve_test
 
 import (
 	"encoding/json"
@@ -18,6 +18,9 @@ import (
 	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/namestest"
+	"github.com/namesake/namesake/internal/names/solve"
 )
 
 var (
@@ -31,8 +34,8 @@ func TestMain(m *testing.M) { kubetest.Main(m) }
 type solvedCase struct {
 	draw
 	lines         string
-	input         Input
-	options       Options
+	input         solve.Input
+	options       solve.Options
 	declarations  []names.Declaration
 	before, after *apiextensionsv1.CustomResourceDefinition
 	// plain judges by the author's schema alone, and supplies the defaults.
@@ -45,15 +48,15 @@ func eachCase(t *testing.T, stream uint64, n int, test func(*testing.T, solvedCa
 	for i := range n * *rounds {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			c := solvedCase{draw: draw{rand.New(rand.NewPCG(*seed, stream<<32+uint64(i)))}}
-			c.before, c.lines = newCRD(fmt.Sprintf("Case%dx%d", stream, i), c.schema()), c.draw.declarations()
-			c.input, c.options = declare(t, c.before, c.lines)
+			c.before, c.lines = namestest.NewCRD(fmt.Sprintf("Case%dx%d", stream, i), c.schema()), c.draw.declarations()
+			c.input, c.options = namestest.Declare(t, c.before, c.lines)
 			c.declarations = c.input.Versions["v1"].Declarations
 			var err error
 			if c.plain, err = admission.New(c.before, "v1", kube.Newest); err != nil {
 				t.Fatal(err)
 			}
-			result := Solve([]Input{c.input}, c.options)
-			t.Logf("%s\n%s", c.lines, show(c.input, result))
+			result := emit.CRDs([]solve.Input{c.input}, c.options)
+			t.Logf("%s\n%s", c.lines, namestest.Show(t, c.input, result))
 			if finding.HasErrors(result.Findings) {
 				c.checkRefusal(t, result.Findings)
 			} else if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return strings.Contains(f.Message, "bound is 0") }) {
@@ -124,17 +127,6 @@ func (c solvedCase) expect(t *testing.T, what string, obj object, good bool, ref
 
 func nameOf(obj object) string { return obj["metadata"].(object)["name"].(string) }
 
-// refusal fails the test on an error that is not the verdict of a schema.
-func refusal(t *testing.T) func(kubetest.Result, error) error {
-	return func(_ kubetest.Result, err error) error {
-		t.Helper()
-		if err != nil && (!apierrors.IsInvalid(err) || strings.Contains(err.Error(), "evaluating rule")) {
-			t.Fatal(err)
-		}
-		return err
-	}
-}
-
 // Promises 1, 2 and 5: the server installs the CRD, and admits exactly the objects whose names suit their targets.
 func TestServerAdmitsExactlyTheGoodNames(t *testing.T) {
 	server := kubetest.Get(t)
@@ -143,17 +135,17 @@ func TestServerAdmitsExactlyTheGoodNames(t *testing.T) {
 		var last object
 		for range 40 {
 			obj, good := c.next("")
-			if c.expect(t, "create", obj, good, refusal(t)(objects.DryRun(obj))); good {
+			if c.expect(t, "create", obj, good, namestest.Refusal(t)(objects.DryRun(obj))); good {
 				last = obj
 			}
 		}
 		if last == nil {
 			return
 		}
-		c.expect(t, "create", last, true, refusal(t)(objects.Create(last)))
+		c.expect(t, "create", last, true, namestest.Refusal(t)(objects.Create(last)))
 		for range 15 {
 			obj, good := c.next(nameOf(last))
-			c.expect(t, "update to", obj, good, refusal(t)(objects.Update(obj)))
+			c.expect(t, "update to", obj, good, namestest.Refusal(t)(objects.Update(obj)))
 		}
 	})
 }
@@ -179,20 +171,9 @@ func TestLibraryAdmitsExactlyTheGoodNames(t *testing.T) {
 	})
 }
 
-// inForm returns the CRD as it would be if the first few forms of each update rule were too dear.
-func inForm(in Input, options Options, skip int) *apiextensionsv1.CustomResourceDefinition {
-	v := newRun([]Input{in}, options).versions(0)[0]
-	for _, rule := range v.rules {
-		rule.updates = rule.updates[max(0, min(skip, len(rule.updates)-1)):]
-	}
-	crd := in.CRD.DeepCopy()
-	crd.Spec.Versions[0].Schema.OpenAPIV3Schema, _ = v.install()
-	return crd
-}
-
 func (c solvedCase) inCoarserForm() *apiextensionsv1.CustomResourceDefinition {
 	if skip := pick(c.draw, 0, 0, 1, 2, 3, 4); skip > 0 {
-		return inForm(c.input, c.options, skip)
+		return emit.CRDsInCoarserForm([]solve.Input{c.input}, c.options, skip).Outputs[0].CRD
 	}
 	return c.after
 }
@@ -219,14 +200,14 @@ func TestStoredViolatorsStayWritable(t *testing.T) {
 			violators++
 			allowed := func(what string, err error) { c.expect(t, what, obj, true, err) }
 			twin := runtime.DeepCopyJSON(obj)
-			c.expect(t, "a copy of", twin, false, refusal(t)(objects.DryRun(twin)))
-			allowed("status write to", refusal(t)(objects.Patch(obj, `{"status":{"phase":"Ready"}}`, "status")))
-			allowed("label on", refusal(t)(objects.Patch(obj, `{"metadata":{"labels":{"a":"b"}}}`)))
+			c.expect(t, "a copy of", twin, false, namestest.Refusal(t)(objects.DryRun(twin)))
+			allowed("status write to", namestest.Refusal(t)(objects.Patch(obj, `{"status":{"phase":"Ready"}}`, "status")))
+			allowed("label on", namestest.Refusal(t)(objects.Patch(obj, `{"metadata":{"labels":{"a":"b"}}}`)))
 			if obj["spec"] != nil {
-				allowed("other field of", refusal(t)(objects.Patch(obj, `{"spec":{"note":"edited"}}`)))
+				allowed("other field of", namestest.Refusal(t)(objects.Patch(obj, `{"spec":{"note":"edited"}}`)))
 			}
 			allowed("deletion of", objects.Delete(obj))
-			allowed("finalizer removal from", refusal(t)(objects.Patch(obj, `{"metadata":{"finalizers":null}}`)))
+			allowed("finalizer removal from", namestest.Refusal(t)(objects.Patch(obj, `{"metadata":{"finalizers":null}}`)))
 			if _, err := objects.Get(obj); !apierrors.IsNotFound(err) {
 				t.Fatalf("%s is not gone: %v", asJSON(obj), err)
 			}

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/names/limit"
 )
 
 // maxSteps bounds each search for one name.
 const maxSteps = 400_000
 
-// relation is every way to fill the slots of a row, as a graph. Up to three programs run side by
+// relation is every way to fill the slots of a name, as a graph. Up to three programs run side by
 // side, so that a search can ask for values on which they differ.
 type relation struct {
 	programs []*program
@@ -180,7 +181,7 @@ func (g *relation) entries(slot int, test []bool) []int {
 // It follows only the points that are useful.
 func (g *relation) between(from []int, useful []bool, to func(exit int) bool) *automata.DFA {
 	samples := g.alphabet.Samples()
-	return must(automata.Build(g.alphabet, automata.NewStateSet(from), func(at automata.StateSet, r rune) automata.StateSet {
+	return limit.Must(automata.Build(g.alphabet, automata.NewStateSet(from), func(at automata.StateSet, r rune) automata.StateSet {
 		class := slices.Index(samples, r)
 		var next []int
 		for _, id := range at.States() {
@@ -200,25 +201,25 @@ func (g *relation) project(slot int) *automata.DFA {
 	return g.between(g.entries(slot, leads), leads, func(exit int) bool { return leads[exit] })
 }
 
-// badBoxes returns the bad values as a union of products, with one language for each slot, or false if that takes more than limit.
-func (g *relation) badBoxes(limit int) ([][]*automata.DFA, bool) {
+// badProducts returns the bad values as a union of products, with one language for each slot, or false if that takes more than most.
+func (g *relation) badProducts(most int) ([][]*automata.DFA, bool) {
 	leads := g.leadsTo(bad)
-	var boxes [][]*automata.DFA
-	var extend func(box []*automata.DFA, from int) bool
-	extend = func(box []*automata.DFA, from int) bool {
-		if len(box) == len(g.slots)-1 {
-			boxes = append(boxes, append(slices.Clip(box), g.between([]int{from}, leads, func(exit int) bool { return leads[exit] })))
-			return len(boxes) <= limit
+	var products [][]*automata.DFA
+	var extend func(product []*automata.DFA, from int) bool
+	extend = func(product []*automata.DFA, from int) bool {
+		if len(product) == len(g.slots)-1 {
+			products = append(products, append(slices.Clip(product), g.between([]int{from}, leads, func(exit int) bool { return leads[exit] })))
+			return len(products) <= most
 		}
-		entries := g.entries(len(box)+1, leads)
-		return len(entries) <= limit && !slices.ContainsFunc(entries, func(entry int) bool {
+		entries := g.entries(len(product)+1, leads)
+		return len(entries) <= most && !slices.ContainsFunc(entries, func(entry int) bool {
 			values := g.between([]int{from}, leads, func(exit int) bool { return exit == entry })
-			return !values.IsEmpty() && !extend(append(slices.Clip(box), values), entry)
+			return !values.IsEmpty() && !extend(append(slices.Clip(product), values), entry)
 		})
 	}
 	if !leads[0] {
 		return nil, true
 	}
 	ok := extend(nil, 0)
-	return boxes, ok
+	return products, ok
 }

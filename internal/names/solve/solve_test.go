@@ -1,4 +1,4 @@
-package solve
+package solve_test
 
 import (
 	"strings"
@@ -7,30 +7,25 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/namestest"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/names/wording"
 )
 
-func kind(t *testing.T, name, lines string) Input {
-	t.Helper()
-	crd := newCRD(name, readSchema(t, "testdata/cache.yaml"))
-	if lines == "" {
-		return Input{CRD: crd}
-	}
-	in, _ := declare(t, crd, lines)
-	return in
-}
-
 func TestLimitsAreInheritedTransitively(t *testing.T) {
-	result := Solve([]Input{
-		kind(t, "Fleet", "Cluster.example.com  {.metadata.name}-eu"),
-		kind(t, "Cluster", "Pool.example.com  {.metadata.name}-main"),
-		kind(t, "Pool", "Service  {.metadata.name}-rw\nCronJob  {.metadata.name}  when=has(self.spec.backup)"),
-		kind(t, "Bystander", ""),
-	}, Options{})
+	result := emit.CRDs([]solve.Input{
+		namestest.Cache(t, "Fleet", "Cluster.example.com  {.metadata.name}-eu"),
+		namestest.Cache(t, "Cluster", "Pool.example.com  {.metadata.name}-main"),
+		namestest.Cache(t, "Pool", "Service  {.metadata.name}-rw\nCronJob  {.metadata.name}  when=has(self.spec.backup)"),
+		namestest.Cache(t, "Bystander", ""),
+	}, solve.Options{})
 	if len(result.Findings) > 0 {
 		t.Fatal(result.Findings)
 	}
 	// 63 less "-rw", "-main" and "-eu". The CronJob is under a condition, and does not count.
-	if got := result.Outputs[0].Versions[0].Limits[0].Summary; got != "at most 52 characters, a letter first, no dots" {
+	fleet := result.Outputs[0].Versions[0]
+	if got := wording.Summary(fleet.ObjectName, fleet.NameDomain); got != "at most 52 characters, a letter first, no dots" {
 		t.Error(got)
 	}
 	if result.Outputs[3].Changed {
@@ -39,25 +34,25 @@ func TestLimitsAreInheritedTransitively(t *testing.T) {
 }
 
 func TestCycleOfKinds(t *testing.T) {
-	result := Solve([]Input{kind(t, "A", "B.example.com  {.metadata.name}"), kind(t, "B", "A.example.com  {.metadata.name}")}, Options{})
+	result := emit.CRDs([]solve.Input{namestest.Cache(t, "A", "B.example.com  {.metadata.name}"), namestest.Cache(t, "B", "A.example.com  {.metadata.name}")}, solve.Options{})
 	if len(result.Findings) != 1 || !strings.HasSuffix(result.Findings[0].Message, "A.example.com -> B.example.com -> A.example.com") {
 		t.Error(result.Findings)
 	}
 }
 
 func TestUndeclaredVersion(t *testing.T) {
-	in := kind(t, "Cache", "Service  {.metadata.name}")
+	in := namestest.Cache(t, "Cache", "Service  {.metadata.name}")
 	second := *in.CRD.Spec.Versions[0].DeepCopy()
 	second.Name, second.Storage = "v2", false
 	in.CRD.Spec.Versions = append(in.CRD.Spec.Versions, second)
-	fails := func() bool { return finding.HasErrors(Solve([]Input{in}, Options{}).Findings) }
+	fails := func() bool { return finding.HasErrors(emit.CRDs([]solve.Input{in}, solve.Options{}).Findings) }
 	if !fails() {
 		t.Error("a served version without declarations passes")
 	}
-	if in.Versions["v2"] = (Version{Skip: true}); fails() {
+	if in.Versions["v2"] = (solve.Version{Skip: true}); fails() {
 		t.Error("skipVersion does not help")
 	}
-	if in.Versions["v2"], in.CRD.Spec.Versions[1].Served = (Version{}), false; fails() {
+	if in.Versions["v2"], in.CRD.Spec.Versions[1].Served = (solve.Version{}), false; fails() {
 		t.Error("a version that is not served fails")
 	}
 }
@@ -80,12 +75,12 @@ func TestCovered(t *testing.T) {
 		{"", handWritten, "Service  {.metadata.name}-x", false},
 		{"", "self == oldSelf && size(self.metadata.name) <= 40", "Job  {.metadata.name}", false},
 	} {
-		in := kind(t, "Cache", c.declared)
+		in := namestest.Cache(t, "Cache", c.declared)
 		if c.rule != "" {
-			rootOf(in.CRD).XValidations = apiextensionsv1.ValidationRules{{Rule: c.rule, OptionalOldSelf: new(c.rule == handWritten)}}
+			namestest.RootOf(in.CRD).XValidations = apiextensionsv1.ValidationRules{{Rule: c.rule, OptionalOldSelf: new(c.rule == handWritten)}}
 		}
-		candidate := kind(t, "Cache", c.candidate).Versions["v1"].Declarations[0]
-		if got := Covered([]Input{in}, 0, "v1", candidate, Options{}); got != c.want {
+		candidate := namestest.Cache(t, "Cache", c.candidate).Versions["v1"].Declarations[0]
+		if got := solve.Covered([]solve.Input{in}, 0, "v1", candidate, solve.Options{}); got != c.want {
 			t.Errorf("%q%s covers %q: got %v", c.declared, c.rule, c.candidate, got)
 		}
 	}

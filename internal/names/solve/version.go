@@ -1,206 +1,181 @@
 package solve
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// version is one attempt to solve one version of a CRD.
-type version struct {
-	crd     *apiextensionsv1.CustomResourceDefinition
-	index   int
-	options Options
-
-	root       *node
-	objectName *node
-	names      []*name
-	// inherited is what metadata.name must always be, for the names that have this kind as their target.
-	inherited domain
-	rules     []*rule
-	findings  []finding.Finding
+// versionSolver builds the Solution for one version of a CRD.
+type versionSolver struct {
+	*Solution
+	names []*name
+	// projections has what the names ask of each field whenever it exists.
+	projections map[*limit.Field][]projection
 }
 
-// solveVersion takes the first two steps. fromZero holds the indexes of the declarations whose ordinals count from zero replicas.
-func solveVersion(crd *apiextensionsv1.CustomResourceDefinition, index int, declarations []names.Declaration, fromZero map[int]string, options Options, kinds kindLimits) *version {
-	v := &version{crd: crd, index: index, options: options, root: &node{schema: &schema.Props{Type: "object"}}}
-	if s := crd.Spec.Versions[index].Schema; s != nil && s.OpenAPIV3Schema != nil {
-		v.root.schema = s.OpenAPIV3Schema
+// solveVersion takes both steps. ignoreZeroBounds holds the indexes of the declarations that IgnoringZeroBounds was given.
+func (r *run) solveVersion(in Input, index int, ignoreZeroBounds []int) *versionSolver {
+	version := &in.CRD.Spec.Versions[index]
+	fields := newFieldTree(cmp.Or(schema.OfVersion(version), &schema.Props{Type: "object"}))
+	v := &versionSolver{
+		Solution:    &Solution{Version: &limit.Version{CRD: in.CRD, Index: index, Root: fields.root, NameDomain: limit.AnyString()}, run: r, input: in},
+		projections: map[*limit.Field][]projection{},
 	}
-	for i, d := range declarations {
-		_, counts := fromZero[i]
-		l := lowering{root: v.root, minor: options.KubeMinor, clusterScoped: crd.Spec.Scope == apiextensionsv1.ClusterScoped, fromZero: counts}
-		d.Enforce = d.Enforce.Or(options.Enforce)
-		n := &name{Declaration: d}
-		v.attempt(n, func() error {
-			bound, err := newName(d, l, kinds)
-			if err == nil {
-				*n = *bound
-			}
-			return err
-		})
-		n.enforced = d.Enforce.AtLeast(options.Mildest)
-		v.names = append(v.names, n)
+	for i, d := range in.Versions[version.Name].Declarations {
+		d.Enforce = d.Enforce.Or(r.options.Enforce)
+		n := &name{
+			Name: &limit.Name{Declaration: d, Enforced: d.Enforce.AtLeast(r.options.Mildest)},
+			lowering: lowering{
+				fields: fields, server: r.options.Server(),
+				clusterScoped: in.CRD.Spec.Scope == apiextensionsv1.ClusterScoped, ignoreZeroBound: slices.Contains(ignoreZeroBounds, i),
+			},
+		}
+		v.attempt(n.Name, func() error { return n.bind(r) })
+		v.names, v.Names = append(v.names, n), append(v.Names, n.Name)
 	}
-	v.inherited = anything()
-	if guarded(func() (err error) {
-		v.objectName, err = v.root.field(schema.Properties("metadata", "name"))
+	// If the author's limits on the name are too intricate, each name that reads it has reported that.
+	_ = limit.Guard(func() (err error) {
+		v.ObjectName, err = fields.leaf(schema.Properties("metadata", "name"))
+		v.NameDomain = v.ObjectName.Authored
 		return err
-	}) == nil {
-		v.inherited = v.objectName.authored
+	})
+	v.limitFields()
+	v.addConstraints()
+	v.addUniqueness()
+	for _, n := range v.names {
+		if !n.Failed {
+			v.Requirements = append(v.Requirements, n.requirements()...)
+		}
 	}
-	v.narrow()
-	v.addRules()
 	return v
 }
 
 // attempt takes one step for a name that has not failed yet.
-func (v *version) attempt(n *name, step func() error) {
-	if n.failed {
+func (v *versionSolver) attempt(n *limit.Name, step func() error) {
+	if n.Failed {
 		return
 	}
-	if err := guarded(step); err != nil {
+	if err := limit.Guard(step); err != nil {
 		v.fail(n, err)
 	}
 }
 
-func (v *version) fail(n *name, err error) {
-	f, ok := errors.AsType[*fault](err)
-	if !ok {
-		f = &fault{rule: names.InvalidDeclaration, message: err.Error()}
+// fail reports the first error of each name.
+func (v *versionSolver) fail(n *limit.Name, err error) {
+	if !n.Failed {
+		v.Findings = append(v.Findings, ErrorFinding(v.Version, n, err))
 	}
-	if !n.failed {
-		v.report(n, nil, f.rule, f.message, f.help)
-	}
-	n.failed = true
+	n.Failed = true
 }
 
-func (v *version) report(n *name, field *node, r finding.Rule, message, help string) {
-	f := r.At(n.Position, message, help)
-	f.CRD, f.Version = v.crd.Name, v.crd.Spec.Versions[v.index].Name
-	if field != nil {
-		f.Path = field.path.String()
-	}
-	f.Fingerprint = finding.Fingerprint(f.Rule, f.CRD, f.Version, f.Path, n.Template.String())
-	v.findings = append(v.findings, f)
-}
-
-// narrow is the first step. Names with a cut come last, since the others may keep it from ever cutting.
-func (v *version) narrow() {
+// limitFields is the first step. Names with a cut come last, since the others may keep it from ever cutting.
+func (v *versionSolver) limitFields() {
 	for _, withCut := range []bool{false, true} {
 		for _, n := range v.names {
-			if n.constrains() && n.hasCut() == withCut {
-				v.attempt(n, func() error { return v.narrowBy(n) })
+			if n.Constrains() && n.hasCut() == withCut {
+				v.attempt(n.Name, func() error { return v.limitFieldsOf(n) })
 			}
 		}
 	}
-	for _, field := range v.narrowed() {
-		v.attempt(field.shares[0].name, func() error { v.checkShares(field); return nil })
+	for _, n := range v.names {
+		for _, field := range n.plannedFields() {
+			projections := v.projections[field]
+			if len(projections) == 0 || v.LimitOf(field) != nil {
+				continue
+			}
+			v.attempt(projections[0].name, func() error {
+				v.Fields = append(v.Fields, fieldLimit(field, projections))
+				v.checkAgainstSchema(*v.LimitOf(field))
+				return nil
+			})
+		}
 	}
 }
 
-func (v *version) narrowBy(n *name) error {
-	// A share that rests on the author's constraints alone is the same whatever the order of the markers.
-	given := func(field *node) domain { return field.authored }
+func (v *versionSolver) limitFieldsOf(n *name) error {
+	// A projection that rests on the author's constraints alone is the same whatever the order of the markers.
+	given := authored
 	if n.hasCut() {
 		given = admittedNow
 	}
-	for _, variant := range n.variants {
+	for _, variant := range n.Variants {
 		p, err := n.plan(variant, given)
 		if err != nil {
 			return err
 		}
 		n.plans = append(n.plans, p)
 	}
-	v.inherited = v.inherited.and(n.narrow())
-	for _, field := range v.narrowed() {
-		if last := field.shares[len(field.shares)-1]; last.name == n && field.admitted.isEmpty() {
-			other := field.shares[0].name
-			field.shares = field.shares[:len(field.shares)-1]
-			field.admitted = field.authored
-			for _, s := range field.shares {
-				field.admitted = field.admitted.and(s.domain())
-			}
-			return &fault{
-				impossibleName, fmt.Sprintf("no value of %s suits both %s and %s", field, n.child(n.As...), other.child(other.As...)),
-				"Filter the field in one of the templates and in the code, or use fit=hash.",
+	for _, field := range n.plannedFields() {
+		if n.Condition != nil || !field.TakesKeywords() {
+			continue
+		}
+		necessary := n.projectOn(field)
+		if field == v.ObjectName {
+			v.NameDomain = v.NameDomain.And(necessary.domain())
+		}
+		if stated, needed := necessary.stated(field); needed {
+			if err := v.addProjection(field, stated); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// narrowed returns the fields that have shares, in the order in which the declarations name them.
-func (v *version) narrowed() []*node {
-	var pieces []*piece
-	for _, n := range v.names {
-		for _, p := range n.plans {
-			pieces = append(pieces, p.pieces.find(isField)...)
+func (v *versionSolver) addProjection(field *limit.Field, p projection) error {
+	admitted, all := field.Admitted.And(p.domain()), append(v.projections[field], p)
+	if admitted.IsEmpty() {
+		return &problem{
+			ImpossibleName, fmt.Sprintf("no value of %s suits both %s and %s", field, wording.Child(p.name), wording.Child(all[0].name)),
+			"Filter the field in one of the templates and in the code, or use fit=hash.",
 		}
 	}
-	return slices.DeleteFunc(fieldsOf(pieces), func(field *node) bool { return len(field.shares) == 0 })
+	field.Admitted, v.projections[field] = admitted, all
+	return nil
 }
 
-// addRules is the second step.
-func (v *version) addRules() {
-	var clauses []clause
-	if name := v.objectName; name != nil && len(name.shares) > 0 && !v.options.NameSchema {
-		v.attempt(name.shares[0].name, func() error { clauses = nameClauses(name); return nil })
+// checkAgainstSchema finds contradictions between a field's limit and its own default, enum and maxLength.
+func (v *versionSolver) checkAgainstSchema(l limit.FieldLimit) {
+	field, projections := l.Field, v.projections[l.Field]
+	// refusedBy returns the first name that refuses a value which the author admits, or nil.
+	refusedBy := func(value string) *limit.Name {
+		i := slices.IndexFunc(projections, func(p projection) bool { return !p.domain().Has(value) })
+		if i < 0 || !field.Authored.Has(value) {
+			return nil
+		}
+		return projections[i].name
 	}
-	for _, n := range v.names {
-		if n.constrains() {
-			v.attempt(n, func() error {
-				more, err := n.clauses()
-				clauses = withoutImplied(append(clauses, more...))
-				return err
+	if field.Default != nil {
+		value := limit.TextOf(*field.Default)
+		if n := refusedBy(value); n != nil {
+			v.fail(n, &problem{
+				ImpossibleName, fmt.Sprintf("the default %q of %s makes %s invalid", value, field, wording.Child(n)),
+				fmt.Sprintf("The field must have %s. Change the default or the template.", wording.Summary(field, field.Admitted)),
 			})
 		}
 	}
-	for _, c := range clauses {
-		v.attempt(c.name, func() error { v.addRule(c.rule()); return nil })
-	}
-
-	scopes := map[string][]member{}
-	for _, n := range v.names {
-		if n.Unique != "" && n.enforced {
-			v.attempt(n, func() error { return v.addDistinct(n, scopes) })
+	var refused []string
+	var first *limit.Name
+	for _, value := range limit.EnumOf(field.Props) {
+		if n := refusedBy(value); n != nil {
+			refused, first = append(refused, strconv.Quote(value)), cmp.Or(first, n)
 		}
 	}
-}
-
-func (v *version) addDistinct(n *name, scopes map[string][]member) error {
-	members, err := n.members()
-	if err != nil {
-		return err
+	if first != nil {
+		v.Findings = append(v.Findings, v.Finding(unusableEnumValue, first, field,
+			fmt.Sprintf("%s can no longer be %s: %s would be invalid", field, wording.List(refused, "or"), wording.Child(first)),
+			"Remove the value from the enum, or filter it in the template and the code."))
 	}
-	for _, m := range members {
-		scopes[n.Unique] = append(scopes[n.Unique], m)
-		for i, earlier := range scopes[n.Unique] {
-			r, err := distinctRule(earlier, m, i == len(scopes[n.Unique])-1)
-			if err != nil {
-				return err
-			}
-			if r != nil {
-				v.addRule(r)
-			}
-		}
-	}
-	return nil
-}
-
-func (v *version) addRule(r *rule) {
-	same := func(known *rule) bool {
-		return known.anchor == r.anchor && known.holds.text == r.holds.text && (r.updateOnly || !known.updateOnly)
-	}
-	if r.holds.text != always.text && !slices.ContainsFunc(v.rules, same) {
-		v.rules = append(v.rules, r)
+	if length := l.Length; length != nil && field.MaxLength != nil {
+		v.Findings = append(v.Findings, v.Finding(tightenedLimit, length.Name, field,
+			fmt.Sprintf("maxLength of %s goes from %d to %d: %s is limited to %d", field, *field.MaxLength, length.Max, wording.TightestChild(length.Name), length.Budget.Limit), ""))
 	}
 }
-
-func (v *version) changes() bool { return len(v.rules) > 0 || len(v.narrowed()) > 0 }

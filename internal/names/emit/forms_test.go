@@ -1,0 +1,92 @@
+package emit_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/namesake/namesake/internal/kube/kubetest"
+	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/namestest"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+type object = map[string]any
+
+// TestWhatEachFormForgives is the table of docs/markers.md, on a server.
+func TestWhatEachFormForgives(t *testing.T) {
+	pool := func(name string, replicas int) object { return object{"name": name, "replicas": replicas} }
+	long := strings.Repeat("p", 45)
+	changes := []struct {
+		name  string
+		pools []object
+		// allowed has a letter for each form, y or n.
+		allowed string
+	}{
+		{"nothing", []object{pool(long, 1), pool("ok", 1)}, "yyyyy"},
+		{"drop the bad item", []object{pool("ok", 1)}, "yyyyy"},
+		{"edit the good item", []object{pool(long, 1), pool("ok", 2)}, "yyyyn"},
+		{"edit the bad item", []object{pool(long, 2), pool("ok", 1)}, "yyynn"},
+		{"add a good item", []object{pool(long, 1), pool("ok", 1), pool("new", 1)}, "yynyn"},
+		{"add a bad item", []object{pool(long, 1), pool("ok", 1), pool(long+"2", 1)}, "nnnnn"},
+		{"rename the bad item", []object{pool(long+"2", 1), pool("ok", 1)}, "nnnnn"},
+	}
+	server := kubetest.Get(t)
+	for form := range 5 {
+		t.Run(fmt.Sprint(form), func(t *testing.T) {
+			in := namestest.Cache(t, fmt.Sprint("Form", form), "StatefulSet  {.metadata.name}-{.spec.pools[*].name}")
+			schema.Edit(namestest.RootOf(in.CRD), schema.Properties("spec", "pools"), func(s *schema.Props) { s.MaxItems = new(int64(10)) })
+			with := func(i int, pools []object) object {
+				return object{"metadata": object{"name": fmt.Sprint("long-enough-", i)}, "spec": object{"tenant": "a", "pools": pools}}
+			}
+			objects := server.Install(t, in.CRD)
+			for i := range changes {
+				if _, err := objects.Create(with(i, changes[0].pools)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			server.Update(t, emit.CRDsInCoarserForm([]solve.Input{in}, solve.Options{}, form).Outputs[0].CRD)
+			for i, change := range changes {
+				if err := namestest.Refusal(t)(objects.Update(with(i, change.pools))); (err == nil) != (change.allowed[form] == 'y') {
+					t.Errorf("%s: %v", change.name, err)
+				}
+			}
+		})
+	}
+}
+
+// A stored object can break a limit that makes another needless on create. An update must not then switch that other name on.
+func TestViolatorCannotSwitchOnABadName(t *testing.T) {
+	server := kubetest.Get(t)
+	in := namestest.Cache(t, "Switch", "StatefulSet  {.metadata.name}\nJob  {.metadata.name}-backup  when=has(self.spec.backup)")
+	objects := server.Install(t, in.CRD)
+	names := map[string]bool{strings.Repeat("a", 56): true, strings.Repeat("a", 57): false}
+	for name := range names {
+		if _, err := objects.Create(object{"metadata": object{"name": name}, "spec": object{"tenant": "a"}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
+	for name, allowed := range names {
+		if err := namestest.Refusal(t)(objects.Patch(kubetest.Named(name), `{"spec":{"backup":{}}}`)); (err == nil) != allowed {
+			t.Errorf("%d characters: %v", len(name), err)
+		}
+	}
+}
+
+// The server forgives a keyword inside allOf as it does any other, so a second pattern strands nothing.
+func TestSecondPatternIsForgiven(t *testing.T) {
+	server := kubetest.Get(t)
+	in := namestest.Cache(t, "Zoned", "Label  {.spec.zone}")
+	objects, stored := server.Install(t, in.CRD), object{"metadata": object{"name": "a"}, "spec": object{"tenant": "a", "zone": "West"}}
+	if _, err := objects.Create(stored); err != nil {
+		t.Fatal(err)
+	}
+	server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
+	for patch, allowed := range map[string]bool{`{"spec":{"tenant":"b"}}`: true, `{"spec":{"zone":"East"}}`: false} {
+		if err := namestest.Refusal(t)(objects.Patch(stored, patch)); (err == nil) != allowed {
+			t.Errorf("%s: %v", patch, err)
+		}
+	}
+}

@@ -1,0 +1,15 @@
+package emit
+
+import (
+	"testing"
+
+	"github.com/namesake/namesake/internal/names/limit"
+)
+
+func TestAbbreviationsMeanTheSame(t *testing.T) {
+	for _, a := range abbreviations {
+		if !limit.Language("^" + a[0] + "$").Equal(limit.Language("^" + a[1] + "$")) {
+			t.Errorf("%s is not %s", a[1], a[0])
+		}
+	}
+}

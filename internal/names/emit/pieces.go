@@ -1,0 +1,98 @@
+package emit
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/template"
+)
+
+func (s scope) text(field *limit.Field) celexpr.Expr {
+	if field.IsInteger() {
+		return celexpr.Call("string", s.value(field))
+	}
+	return s.value(field)
+}
+
+// render builds the text of some pieces, with the given text for each unknown one.
+func (s scope) render(pieces limit.Pieces, unknown func(*limit.Piece) celexpr.Expr) celexpr.Expr {
+	if len(pieces) == 0 {
+		return celexpr.String("")
+	}
+	parts := make([]celexpr.Expr, len(pieces))
+	for i, p := range pieces {
+		switch p.Kind {
+		case limit.TextPiece:
+			parts[i] = celexpr.String(p.Text)
+		case limit.FieldPiece:
+			parts[i] = s.text(p.Field)
+		case limit.FilterPiece:
+			parts[i] = applyFilter(p.Filter, s.render(p.Inner, unknown))
+		default:
+			parts[i] = unknown(p)
+		}
+	}
+	return celexpr.Plus(parts...)
+}
+
+// applyFilter uses find for cut and trim: unlike substring, it names its operand once and cannot fail.
+func applyFilter(f template.Filter, e celexpr.Expr) celexpr.Expr {
+	switch f.Kind {
+	case template.Lower:
+		return e.Call("lowerAscii")
+	case template.Replace:
+		return e.Call("replace", celexpr.String(f.Old), celexpr.String(f.New))
+	case template.Cut:
+		// A regular expression repeats at most 1000 times.
+		return e.Call("find", celexpr.String("(?s)^"+strings.Repeat(".{0,1000}", f.Length/1000)+fmt.Sprintf(".{0,%d}", f.Length%1000)))
+	}
+	kept := limit.Language("^[^" + strings.ReplaceAll(regexp.QuoteMeta(f.Chars), "-", `\-`) + "]$").Profile().Any.String()
+	return e.Call("find", celexpr.String("(?s)"+kept+"(.*"+kept+")?"))
+}
+
+// sum adds up the greatest lengths that the terms have in this resource, and a constant.
+func (s scope) sum(terms []limit.Term, constant int) celexpr.Expr {
+	var sizes []celexpr.Expr
+	for _, t := range terms {
+		sizes = append(sizes, s.size(t))
+	}
+	if constant > 0 {
+		sizes = append(sizes, celexpr.Int(constant))
+	}
+	return celexpr.Plus(sizes...)
+}
+
+func (s scope) size(t limit.Term) celexpr.Expr {
+	switch p := t.Piece; {
+	case limit.IsField(p) && !p.Field.IsInteger():
+		return s.orZero(p.Field, celexpr.Call("size", s.ref(p.Field)), celexpr.Int(0))
+	case p.Kind == limit.OrdinalPiece:
+		return s.lastOrdinalSize(p)
+	case t.Uncut != nil:
+		uncut, cut := s.sum(t.Uncut.Terms, t.Uncut.Fixed), celexpr.Int(p.Filter.Length)
+		return celexpr.If(celexpr.Compare(uncut, "<", cut), uncut, cut)
+	}
+	return celexpr.Call("size", s.render(limit.Pieces{t.Piece}, s.longest))
+}
+
+// lastOrdinalSize is the number of digits of the largest ordinal.
+func (s scope) lastOrdinalSize(ordinal *limit.Piece) celexpr.Expr {
+	bound := ordinal.Field
+	size := celexpr.Call("size", celexpr.Call("string", celexpr.Expr{Text: s.ref(bound).Text + " - 1", Precedence: celexpr.Sum}))
+	if s.Has(limit.Positive, bound) {
+		return size
+	}
+	return celexpr.If(s.holds(limit.Condition{Kind: limit.Positive, Field: bound}), size, celexpr.Int(1))
+}
+
+// longest stands in for an unknown piece where only its length counts.
+func (s scope) longest(p *limit.Piece) celexpr.Expr {
+	if p.Kind == limit.OrdinalPiece {
+		// string(n) would do, but the server cannot bound its length.
+		return celexpr.String(strings.Repeat("1", p.Values.MaxLength)).Call("substring", celexpr.Int(0), s.lastOrdinalSize(p))
+	}
+	return celexpr.String(p.Values.Longest())
+}

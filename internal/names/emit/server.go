@@ -1,0 +1,79 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/solve"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+// problems returns why the oldest supported server would refuse the version with this schema.
+func (w *versionWriter) problems(root *schema.Props) []kube.Problem {
+	alone := *w.version.CRD
+	only := alone.Spec.Versions[w.version.Index]
+	only.Storage, only.Schema = true, &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
+	alone.Spec.Versions = []apiextensionsv1.CustomResourceDefinitionVersion{only}
+	return kube.ValidateCRD(&alone, w.options.Server())
+}
+
+// checkConditions compiles each "when" on its own, also one that no rule came to need.
+func (w *versionWriter) checkConditions() {
+	conditional := slices.DeleteFunc(slices.Clone(w.version.Names), func(n *limit.Name) bool { return n.Condition == nil || n.Failed })
+	if len(conditional) == 0 {
+		return
+	}
+	probe := *w.version.Root.Props
+	probe.XValidations = nil
+	for _, n := range conditional {
+		probe.XValidations = append(probe.XValidations, apiextensionsv1.ValidationRule{Rule: n.Condition.String()})
+	}
+	for _, p := range w.problems(&probe) {
+		if p.Kind == kube.DoesNotCompile && p.Expressions[0].Field == "" {
+			n := conditional[p.Expressions[0].Index]
+			w.report(names.InvalidDeclaration, n, nil, fmt.Sprintf("when %q does not compile on Kubernetes %s: %s", n.When, w.options.Server(), firstLine(p.Message)), sinceHint(p))
+		}
+	}
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func sinceHint(p kube.Problem) string {
+	if p.Since == 0 {
+		return ""
+	}
+	return fmt.Sprintf("It works from %s on. If that is the oldest cluster that you support, say so with kubeVersion=%s.", p.Since, p.Since)
+}
+
+// reportOthers reports the first problem that is not about one of our rules. It tells one that the limits
+// brought, such as a default that they refuse, from one that the CRD had.
+func (w *versionWriter) reportOthers(problems []kube.Problem) {
+	if len(problems) == 0 {
+		return
+	}
+	p, first := problems[0], w.version.Names[0]
+	where := strings.TrimPrefix(p.Path, ".spec.versions[0].schema.openAPIV3Schema")
+	wasThere := slices.ContainsFunc(w.problems(w.version.Root.Props), func(old kube.Problem) bool {
+		return old.Path == p.Path || old.Kind == kube.OverTotalBudget && p.Kind == kube.OverTotalBudget
+	})
+	switch {
+	case wasThere:
+		help := cmp.Or(sinceHint(p), `It does so without the name constraints too. "namesake lint" shows the line and the cause.`)
+		w.report(needsNewerCluster, first, nil, fmt.Sprintf("Kubernetes %s refuses this CRD at %s: %s", w.options.Server(), where, firstLine(p.Message)), help)
+	case p.Kind == kube.OverTotalBudget:
+		w.report(unaffordableRule, first, nil, "with the rules for names, the "+firstLine(p.Message), w.advice(p))
+	default:
+		w.report(solve.ImpossibleName, first, nil, fmt.Sprintf("with the name constraints, the server refuses %s: %s", where, firstLine(p.Message)),
+			"Change that default so that it makes valid names.")
+	}
+}

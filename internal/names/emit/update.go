@@ -1,0 +1,177 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/condition"
+	"github.com/namesake/namesake/internal/names/limit"
+)
+
+// FormKind says what a Form lets a stored object keep that already breaks the constraint.
+type FormKind int
+
+// The kinds of form. docs/markers.md says what each allows.
+const (
+	// SameFields is for a test that reads no list item or map value: the fields that it reads are unchanged.
+	SameFields FormKind = iota
+	// ItemByItem looks for each bad item among the stored ones. On a list that takes quadratic time.
+	ItemByItem
+	// SameBadValues compares the values that the test reads in the bad items.
+	SameBadValues
+	// SameValues compares the values that the test reads in all items.
+	SameValues
+	// SameBadItems compares the bad items of a list with keys. Only the CRD dialect has it.
+	SameBadItems
+	// SameCollections compares the lists and maps as a whole.
+	SameCollections
+)
+
+// Form is one way to check an update.
+type Form struct {
+	Kind FormKind
+	celexpr.Expr
+}
+
+// history compares the inputs of a variant with those of the stored object.
+type history struct {
+	now, before scope
+	// reads leaves out metadata.name, which never changes.
+	reads limit.Pieces
+}
+
+func newHistory(now scope, reads limit.Pieces) history {
+	reads = slices.DeleteFunc(slices.Clone(reads), func(p *limit.Piece) bool { return p.Field.Path.IsName() })
+	return history{now: now, before: now.stored(), reads: reads}
+}
+
+// forms returns the ways to check an update. The constraint holds for an item if one of the alternatives does.
+func (h history) forms(test limit.Test, alternatives []literal) []Form {
+	alwaysDerived := celexpr.And(exprsOf(h.now.isDerived())...).Text == celexpr.True.Text && len(h.now.loops) == 0
+	if len(h.reads) == 0 && alwaysDerived {
+		return nil
+	}
+	holds := h.now.forAll(h.now.loops, alternatives)
+	holdsOrFailedBefore := h.now.forAll(h.now.loops, append(slices.Clip(alternatives), h.failedBefore(test)))
+	if !h.now.inLoop(h.reads.Fields()...) {
+		return []Form{{SameFields, holdsOrFailedBefore}}
+	}
+
+	forms := []Form{{ItemByItem, holdsOrFailedBefore}}
+	if h.onlyLists() {
+		fails := func(in scope) []literal { return negated(in.passes(test)) }
+		forms = append(forms, Form{SameBadValues, celexpr.Or(holds, h.sameValues(fails))}, Form{SameValues, celexpr.Or(holds, h.sameValues(nil))})
+		if len(h.now.loops) == 1 && h.now.loops[0].IsKeyed() && h.now.dialect == condition.CRD {
+			forms = append(forms, Form{SameBadItems, h.sameBadItems(fails(h.now), holds)})
+		}
+	}
+	return append(forms, Form{SameCollections, celexpr.Or(holds, h.sameCollections())})
+}
+
+// failedBefore says that the stored object derived the same bad name as the current items do.
+// It searches an old list once for each item, so it needs a short list. A map is looked up by key.
+func (h history) failedBefore(test limit.Test) literal {
+	old := h.before.withVariables("old_")
+	same := h.now.literal(celexpr.True, h.reads.Fields()...)
+	for _, loop := range same.loops {
+		if loop.IsMap() {
+			old.vars[loop] = h.now.vars[loop]
+			old.loops = slices.DeleteFunc(old.loops, func(f *limit.Field) bool { return f == loop })
+		}
+	}
+	tests := old.isDerived()
+	for _, p := range h.reads {
+		switch {
+		case p.Field.IsKey():
+		case onlyEmptyFails(test):
+			// Any old failure is the same failure.
+			tests = append(tests, negated(old.passes(test))...)
+		case p.Kind == limit.OrdinalPiece:
+			// Scaling down makes no new name.
+			tests = append(tests, old.literal(celexpr.Compare(h.now.value(p.Field), "<=", old.value(p.Field)), p.Field))
+		default:
+			tests = append(tests, old.literal(celexpr.Compare(h.now.value(p.Field), "==", old.value(p.Field)), p.Field))
+		}
+	}
+	same.Expr = old.forSome(old.loops, tests)
+	return same
+}
+
+func onlyEmptyFails(test limit.Test) bool {
+	if several, ok := test.(limit.AnyMatch); ok && len(several) == 1 {
+		test = several[0]
+	}
+	m, ok := test.(limit.Match)
+	return ok && m.OnlyEmptyFails()
+}
+
+func (h history) onlyLists() bool {
+	return !slices.ContainsFunc(h.now.loops, func(loop *limit.Field) bool { return loop.IsMap() })
+}
+
+// sameOutsideLoops says that all outside the loops was as it is now.
+func (h history) sameOutsideLoops() celexpr.Expr {
+	tests := outsideLoops(h.before.isDerived())
+	for _, field := range h.reads.Fields() {
+		if !h.now.inLoop(field) {
+			tests = append(tests, celexpr.Compare(h.now.value(field), "==", h.before.value(field)))
+		}
+	}
+	return celexpr.And(tests...)
+}
+
+// sameValues says that the lists hold the same values of the fields, in the items that pass the filter, or in all if it is nil.
+// A map's order is not fixed, so this is only for lists.
+func (h history) sameValues(filter func(scope) []literal) celexpr.Expr {
+	tests := []celexpr.Expr{h.sameOutsideLoops()}
+	for _, field := range h.reads.Fields() {
+		valuesIn := func(in scope) celexpr.Expr {
+			selected := in.isDerived()
+			if filter != nil {
+				selected = append(selected, filter(in)...)
+			}
+			return in.collect(in.loops, selected, in.value(field))
+		}
+		if h.now.inLoop(field) {
+			tests = append(tests, celexpr.Compare(valuesIn(h.now), "==", valuesIn(h.before)))
+		}
+	}
+	return celexpr.And(tests...)
+}
+
+// sameBadItems says that each bad item of one list with keys is wholly unchanged. It is linear,
+// because "+" on such a list merges by key.
+func (h history) sameBadItems(fails []literal, otherwise celexpr.Expr) celexpr.Expr {
+	loop, isBad := h.now.loops[0], append(h.now.isDerived(), fails...)
+	inLoop := slices.DeleteFunc(slices.Clone(isBad), func(l literal) bool { return len(l.loops) == 0 })
+	badItems := h.now.ref(loop).Call("filter", h.now.vars[loop], celexpr.And(exprsOf(inLoop)...))
+	unchanged := celexpr.Compare(celexpr.Plus(h.before.ref(loop), badItems), "==", h.before.ref(loop))
+	return celexpr.If(celexpr.And(append(outsideLoops(isBad), h.sameOutsideLoops())...), unchanged, otherwise)
+}
+
+func (h history) outermostLoops() []*limit.Field {
+	return slices.DeleteFunc(slices.Clone(h.now.loops), func(loop *limit.Field) bool { return h.now.inLoop(loop) })
+}
+
+// sameCollections says that the lists and maps are wholly unchanged. It needs those of the new object to exist.
+func (h history) sameCollections() celexpr.Expr {
+	tests := []celexpr.Expr{h.sameOutsideLoops()}
+	for _, loop := range h.outermostLoops() {
+		tests = append(tests, celexpr.Compare(h.now.ref(loop), "==", h.before.ref(loop)))
+	}
+	return celexpr.And(tests...)
+}
+
+// unchanged is sameCollections for any new object.
+func (h history) unchanged() celexpr.Expr {
+	return celexpr.And(append(outsideLoops(h.now.isDerived()), h.sameCollections())...)
+}
+
+func (h history) keyedCollection() *limit.Field {
+	for _, loop := range h.outermostLoops() {
+		if loop.IsKeyed() {
+			return loop
+		}
+	}
+	return nil
+}
