@@ -25,14 +25,6 @@ func EnforcesFormat(schemaType, format string) bool {
 // HasFormat reports whether the server takes text for a string of this format.
 func HasFormat(format, text string) bool { return strfmt.Default.Validates(format, text) }
 
-// PropertyName returns the property that a field in a CEL rule stands for, such as "a-b" for a__dash__b.
-func PropertyName(field string) string {
-	if name, ok := apiservercel.Unescape(field); ok {
-		return name
-	}
-	return field
-}
-
 // MaxOperands is how many operands a Calculation can have.
 const MaxOperands = 8
 

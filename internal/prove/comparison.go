@@ -89,7 +89,7 @@ func (c *Comparison) Witness(claim Claim) (*Difference, error) {
 	}
 	found := c.search(claim)
 	if found != nil && found.Refusal != nil {
-		touched := c.NewEndpoint.served.Update(found.stored, relabelled(found.stored))
+		touched := c.NewEndpoint.served.Update(found.stored, Relabelled(found.stored))
 		found.Stranded = claim.refusalAmong(touched.Errors) != nil
 	}
 	return found, nil
@@ -148,22 +148,22 @@ func (d *Difference) isMatchedBy(other *Difference) bool {
 
 // confirm returns nil unless the old CRD accepts the example and the new one treats it as claimed.
 func (c *Comparison) confirm(claim Claim, example encode.Example) *Difference {
-	old := history{endpoint: c.OldEndpoint}
-	if example.Before != nil && !old.write(example.Before).Accepted() {
+	old := History{endpoint: c.OldEndpoint}
+	if example.Before != nil && !old.Write(example.Before).Accepted() {
 		return nil
 	}
 	before := old.stored
 	old.skipStatus = claim.SkipStatus
-	if !old.write(example.Object).Accepted() {
+	if !old.Write(example.Object).Accepted() {
 		return nil
 	}
 	found := &Difference{Example: example, stored: old.stored}
-	next := history{endpoint: c.NewEndpoint, stored: before, skipStatus: claim.SkipStatus}
+	next := History{endpoint: c.NewEndpoint, stored: before, skipStatus: claim.SkipStatus}
 	if before != nil {
 		found.stored = before
 		next.steps = []finding.Step{{Object: before, Accepted: true, Stored: true}}
 	}
-	result := next.write(example.Object)
+	result := next.Write(example.Object)
 	found.Steps = next.steps
 	if claim.Effect&Refused != 0 {
 		found.Refusal, found.Masked = c.refusal(claim, before, example.Object, result.Errors)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
@@ -41,8 +42,8 @@ func (e *Endpoint) hasStatusSubresource() bool {
 	return e.Version.Subresources != nil && e.Version.Subresources.Status != nil
 }
 
-// history is a sequence of writes to one object, with the server's answers.
-type history struct {
+// History is a sequence of writes to one object, with the server's answers.
+type History struct {
 	endpoint *Endpoint
 	// stored is what a client reads back after the last accepted write. It is nil before the first.
 	stored map[string]any
@@ -51,10 +52,16 @@ type history struct {
 	steps      []finding.Step
 }
 
-// write creates the object, or replaces the stored one, and then writes its status as a controller would.
+// Steps returns the requests that the writes so far have taken.
+func (h *History) Steps() []finding.Step { return h.steps }
+
+// Write creates the object, or replaces the stored one, and then writes its status as a controller would.
 // The Object of the result is what a client reads back.
-func (h *history) write(object map[string]any) admission.Result {
+func (h *History) Write(object map[string]any) admission.Result {
 	e := h.endpoint
+	if err := e.compile(); err != nil {
+		return admission.Result{Errors: field.ErrorList{field.InternalError(nil, err)}}
+	}
 	var result admission.Result
 	if h.stored == nil {
 		result = e.served.Create(object)
@@ -84,7 +91,7 @@ func (h *history) write(object map[string]any) admission.Result {
 	return result
 }
 
-func (h *history) record(object map[string]any, subresource string, result admission.Result) {
+func (h *History) record(object map[string]any, subresource string, result admission.Result) {
 	step := finding.Step{Object: object, Accepted: result.Accepted(), Subresource: subresource}
 	if len(result.Errors) > 0 {
 		step.Message = result.Errors[0].Detail
@@ -92,8 +99,8 @@ func (h *history) record(object map[string]any, subresource string, result admis
 	h.steps = append(h.steps, step)
 }
 
-// relabelled returns an object with only its metadata changed, as the removal of a finalizer does.
-func relabelled(object map[string]any) map[string]any {
+// Relabelled returns an object with only its metadata changed, as the removal of a finalizer does.
+func Relabelled(object map[string]any) map[string]any {
 	changed := maps.Clone(object)
 	metadata := maps.Clone(object["metadata"].(map[string]any))
 	metadata["labels"] = map[string]any{"touched": "true"}

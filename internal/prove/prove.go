@@ -4,7 +4,7 @@
 // API server's own code, which confirmed it, and has been shrunk. All work is bounded by counts of steps,
 // never by a clock, so the same question always gets the same answer.
 //
-// A Comparison asks how two versions of a CRD differ. Package canonical gives a schema its normal form,
+// A Prover asks about one version of a CRD, and a Comparison asks how two differ. Package canonical gives a schema its normal form,
 // encode turns a question into a formula, and logic solves that. The package must not know which findings
 // its answers lead to, or how they are worded.
 package prove
@@ -18,6 +18,8 @@ const (
 	Unknown Outcome = iota
 	// Impossible means that it is proved that there is no such write.
 	Impossible
+	// Plausible means that the solver has a solution, and that no server was asked. Only a Value answers so.
+	Plausible
 	// Confirmed comes with a witness.
 	Confirmed
 )

@@ -21,7 +21,7 @@ func (c Claim) refusalAmong(errs field.ErrorList) *field.Error {
 	}
 	errs = slices.DeleteFunc(slices.Clone(errs), kube.RulesSkipped)
 	if c.Check != nil {
-		return errorOf(c.Check, c.At, errs)
+		return ErrorOf(c.Check, c.At, errs)
 	}
 	if here := errorsAt(c.At, errs); len(here) > 0 {
 		return here[len(here)-1]
@@ -33,8 +33,8 @@ func (c Claim) refusalAmong(errs field.ErrorList) *field.Error {
 	return nil
 }
 
-// errorOf returns the error that a check on the value at path caused, or nil.
-func errorOf(check *canonical.Check, path schema.Path, errs field.ErrorList) *field.Error {
+// ErrorOf returns the error that a check on the value at path caused, or nil.
+func ErrorOf(check *canonical.Check, path schema.Path, errs field.ErrorList) *field.Error {
 	if check.Keyword == canonical.Required {
 		path = path.Field(check.Text)
 	}
@@ -71,6 +71,17 @@ func isWordedAs(check *canonical.Check, err *field.Error) bool {
 	}
 	// With the reason FieldValueDuplicate, the server drops the message.
 	return strings.HasSuffix(err.Detail, check.Message) || err.Type == field.ErrorTypeDuplicate
+}
+
+// EvaluationError returns the cause, such as "no such key: size", if err comes from a rule that could not be evaluated. Otherwise it returns "".
+func EvaluationError(err *field.Error) string {
+	if cause, _, found := strings.Cut(err.Detail, " evaluating rule: "); found {
+		return cause
+	}
+	if cause, _, found := strings.Cut(err.Detail, ": call arguments did not match a supported operator"); found {
+		return strings.Trim(cause, "'")
+	}
+	return ""
 }
 
 // errorsAt returns the errors about the value at path, or about something inside it.

@@ -134,10 +134,9 @@ func (n *Node) addChecks(s *apiextensionsv1.JSONSchemaProps, source string, nest
 		add(Check{Keyword: Not, Branches: []*Node{build(s.Not, source+".not", false)}})
 	}
 	for i, rule := range s.XValidations {
-		add(Check{
-			Keyword: Rule, Source: index(i) + ".rule", Text: strings.TrimSpace(rule.Rule), Message: ruleMessage(rule),
-			OptionalOldSelf: rule.OptionalOldSelf != nil && *rule.OptionalOldSelf,
-		})
+		c := OfRule(rule)
+		c.Source = index(i) + ".rule"
+		add(*c)
 	}
 	for i := range s.AllOf {
 		n.absorb(&s.AllOf[i], source+".allOf"+index(i), true)
@@ -171,6 +170,16 @@ func (n *Node) absorb(s *apiextensionsv1.JSONSchemaProps, source string, top boo
 }
 
 func index(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+// OfRule returns the check of a rule that need not be in any schema.
+func OfRule(rule apiextensionsv1.ValidationRule) *Check {
+	c := &Check{
+		Keyword: Rule, Text: strings.TrimSpace(rule.Rule), Message: ruleMessage(rule),
+		OptionalOldSelf: rule.OptionalOldSelf != nil && *rule.OptionalOldSelf,
+	}
+	c.finish()
+	return c
+}
 
 func ruleMessage(rule apiextensionsv1.ValidationRule) string {
 	switch {

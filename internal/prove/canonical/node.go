@@ -68,6 +68,18 @@ func New(props *apiextensionsv1.JSONSchemaProps) *Node {
 	return root
 }
 
+// OfValue returns the normal form of the schema of a value inside an object.
+func OfValue(props *apiextensionsv1.JSONSchemaProps) *Node {
+	n := build(props, "", false)
+	n.finish()
+	return n
+}
+
+// Rules returns the node's CEL rules, in the order of x-kubernetes-validations.
+func (n *Node) Rules() []*Check {
+	return slices.DeleteFunc(slices.Clone(n.Checks), func(c *Check) bool { return c.Keyword != Rule })
+}
+
 // Member returns the schema of an object's member, or nil if that would be pruned.
 func (n *Node) Member(name string) *Node {
 	if field := n.Fields[name]; field != nil {

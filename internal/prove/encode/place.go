@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"slices"
+
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
 	"github.com/namesake/namesake/internal/schema"
@@ -13,6 +15,8 @@ type sort struct {
 	stored, next *canonical.Node
 	// created is set if the object has just been created, so that rules with optionalOldSelf held without one.
 	created bool
+	// waived are checks that are not assumed of the object.
+	waived []*canonical.Check
 	// keptNull is set for a field whose explicit null the old schema drops and the new one keeps.
 	keptNull bool
 	// supplied marks what only the new schema's defaults put there. Its stored schema is the new one.
@@ -56,7 +60,7 @@ func (s *sort) Field(name string) logic.Sort { return s.child(schema.Step{Name: 
 func (s *sort) Element() logic.Sort { return s.child(schema.Step{Kind: schema.Each}) }
 
 func (s *sort) child(step schema.Step) *sort {
-	c := &sort{enc: s.enc, stored: s.stored.Child(step), next: s.next.Child(step), created: s.created, supplied: s.supplied}
+	c := &sort{enc: s.enc, stored: s.stored.Child(step), next: s.next.Child(step), created: s.created, waived: s.waived, supplied: s.supplied}
 	switch {
 	case c.stored == nil && c.next != nil && c.next.Default != nil:
 		c.stored, c.supplied, c.fixed = c.next, true, c.next.Default
@@ -78,7 +82,8 @@ func (s *sort) Axiom(v *logic.Value) logic.Formula {
 	}
 	var all []logic.Formula
 	for _, c := range s.stored.Checks {
-		if !UsesOldSelf(c) || s.created && e.holdsOnceCreated(c, s.stored) {
+		applies := !UsesOldSelf(c) || s.created && e.holdsOnceCreated(c, s.stored)
+		if applies && !slices.Contains(s.waived, c) {
 			all = append(all, e.holds(c, p, nil))
 		}
 	}

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/namesake/namesake/internal/prove/canonical"
@@ -12,7 +13,7 @@ import (
 // Schemas is an old and a new schema of one version. It is safe for concurrent use.
 type Schemas struct {
 	Old, New *canonical.Node
-	// APIVersion and Kind are those of the objects.
+	// APIVersion and Kind are those of the objects. They are empty if the schemas are those of a value inside one.
 	APIVersion, Kind string
 	// StatusApart is set if the old version has the status subresource.
 	StatusApart bool
@@ -39,66 +40,6 @@ type encoder struct {
 func (e *encoder) spend(work int) bool {
 	e.work += work
 	return e.work > e.limit
-}
-
-// Goal is a property of a value that the old schema accepts.
-type Goal struct {
-	path schema.Path
-	test func(e *encoder, now place, before *place) logic.Formula
-	// check is set if the goal is to fail it.
-	check *canonical.Check
-}
-
-// Fails is the goal of a value at path that fails one of the new schema's checks.
-func Fails(path schema.Path, c *canonical.Check) Goal {
-	return Goal{path: path, check: c, test: func(e *encoder, now place, before *place) logic.Formula {
-		fails := logic.Not(e.holds(c, now, before))
-		if before == nil || UsesOldSelf(c) {
-			return fails
-		}
-		// The server forgives a value that an update leaves as it was.
-		return logic.And(fails, logic.Not(e.equal(now, *before)))
-	}}
-}
-
-func onStored(path schema.Path, t func(*encoder, place) logic.Formula) Goal {
-	return Goal{path: path, test: func(e *encoder, now place, _ *place) logic.Formula { return t(e, now.asStored()) }}
-}
-
-// Has is the goal of an object at path with this member.
-func Has(path schema.Path, name string) Goal {
-	return onStored(path, func(_ *encoder, p place) logic.Formula {
-		return logic.And(p.Is(logic.Object), p.member(name, notNull(anyPlace)))
-	})
-}
-
-// HasNull is the goal of an object or a list at path with null at one more step.
-func HasNull(path schema.Path, step schema.Step) Goal {
-	return onStored(path, func(e *encoder, p place) logic.Formula {
-		return e.along(p, nil, schema.Path{step}, func(p place, _ *place) logic.Formula { return p.Is(logic.Null) })
-	})
-}
-
-// HasUndeclared is the goal of an object at path with a member that neither schema declares.
-func HasUndeclared(path schema.Path) Goal {
-	return Goal{path: path, test: func(_ *encoder, p place, _ *place) logic.Formula {
-		return logic.And(p.Is(logic.Object), p.someElement(func(m place) logic.Formula { return logic.Not(m.Key().In(p.view.Names...)) }))
-	}}
-}
-
-// Unset is the goal of an object or a list at path in which the value at one more step need not have been given:
-// it is absent, or it is the old default.
-func Unset(path schema.Path, step schema.Step) Goal {
-	return onStored(path, func(e *encoder, p place) logic.Formula {
-		child := p.view.Child(step)
-		switch {
-		case child.Default != nil && !e.droppedOnCreate(p.view, step.Name):
-			return e.along(p, nil, schema.Path{step}, func(p place, _ *place) logic.Formula { return e.is(p, child.Default) })
-		case step.IsEach():
-			return p.Is(logic.Object)
-		}
-		return logic.And(p.Is(logic.Object), logic.Not(p.member(step.Name, anyPlace)))
-	})
 }
 
 // Example is a create of Object or, with Before, an update to it.
@@ -131,11 +72,11 @@ func (s *Schemas) ask(g Goal, r request, local bool) question {
 	if local {
 		from, rest = g.path, nil
 	}
-	document := func(name string, created bool) place {
-		root := &sort{enc: e, stored: s.Old.At(from), next: s.New.At(from), created: created}
+	document := func(name string, created bool, waived []*canonical.Check) place {
+		root := &sort{enc: e, stored: s.Old.At(from), next: s.New.At(from), created: created, waived: waived}
 		return place{e.world.Document(name, root), root, root.next}
 	}
-	q := question{encoder: e, now: document("now", r == create)}
+	q := question{encoder: e, now: document("now", r == create, g.waived)}
 	reach := func(before *place) logic.Formula {
 		return e.along(q.now, before, rest, func(now place, before *place) logic.Formula { return g.test(e, now, before) })
 	}
@@ -143,11 +84,12 @@ func (s *Schemas) ask(g Goal, r request, local bool) question {
 	if r == create {
 		all = append(all, reach(nil))
 	} else {
-		q.before = document("before", r == firstUpdate)
+		q.before = document("before", r == firstUpdate, nil)
 		stored := q.before.asStored()
-		all = append(all, q.before.Is(logic.Present&^logic.Null), reach(&q.before), e.obeys(q.now.asStored(), &stored, UsesOldSelf))
+		isTransition := func(c *canonical.Check) bool { return UsesOldSelf(c) && !slices.Contains(g.waived, c) }
+		all = append(all, q.before.Is(logic.Present&^logic.Null), reach(&q.before), e.obeys(q.now.asStored(), &stored, isTransition))
 	}
-	if len(from) == 0 {
+	if len(from) == 0 && s.Kind != "" {
 		all = append(all, q.identity(r))
 	}
 	q.formula = logic.And(all...)
@@ -166,10 +108,15 @@ func (q question) identity(r request) logic.Formula {
 	return logic.And(typed(q.now), typed(q.before), logic.EqualText(name(q.now), name(q.before)))
 }
 
-func (q question) impossible() bool {
+func (q question) decide() logic.Outcome {
 	outcome, _ := logic.Solve(q.formula, 0)
-	return outcome == logic.Impossible && !q.spend(0)
+	if q.spend(0) {
+		return logic.Unknown
+	}
+	return outcome
 }
+
+func (q question) impossible() bool { return q.decide() == logic.Impossible }
 
 // isLocal reports whether the two nodes at a path say all that matters about the values there.
 func (s *Schemas) isLocal(path schema.Path) bool {
@@ -187,7 +134,7 @@ func (s *Schemas) isLocal(path schema.Path) bool {
 // needsUpdate reports whether an update could reach the goal where no create can.
 func (s *Schemas) needsUpdate(g Goal) bool {
 	s.once.Do(func() { s.createRules = hasCheck(s.Old, isCreateRule) })
-	return g.check != nil && (UsesOldSelf(g.check) || s.createRules)
+	return g.needs == updateMatters || g.needs == updateIfCreateRules && s.createRules
 }
 
 // Unreachable reports whether it is proved that no write which the old schema accepts reaches the goal.
@@ -206,11 +153,23 @@ func (s *Schemas) Unreachable(g Goal) bool {
 	return s.createRules && s.ask(g, firstUpdate, false).impossible() && s.createRulesLast()
 }
 
+// Decide asks the solver once about each kind of request. A goal that is Possible has not been confirmed.
+func (s *Schemas) Decide(g Goal) logic.Outcome {
+	outcome := s.ask(g, create, false).decide()
+	if outcome == logic.Possible || !s.needsUpdate(g) {
+		return outcome
+	}
+	if updated := s.ask(g, update, false).decide(); updated != logic.Impossible {
+		return updated
+	}
+	return outcome
+}
+
 // createRulesLast reports whether no update can undo the old create rules.
 // What is proved of the first update then holds of them all.
 func (s *Schemas) createRulesLast() bool {
 	same := &Schemas{Old: s.Old, New: s.Old, APIVersion: s.APIVersion, Kind: s.Kind, StatusApart: s.StatusApart}
-	undone := Goal{test: func(e *encoder, now place, _ *place) logic.Formula { return logic.Not(e.obeys(now, nil, isCreateRule)) }}
+	undone := Goal{Condition: Condition{test: func(e *encoder, now place, _ *place) logic.Formula { return logic.Not(e.obeys(now, nil, isCreateRule)) }}}
 	return same.ask(undone, firstUpdate, false).impossible()
 }
 
