@@ -36,6 +36,7 @@ func newDiffCommand() *cobra.Command {
 		ValidArgsFunction: completeManifests,
 	}
 	shared, f := addCheckFlags(cmd), &diffFlags{}
+	from := addFromFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare the work tree with `REF`: a git tag itself, or the merge base with any other revision")
 	flags.StringVar(&f.render, "render", "", "run this shell `COMMAND` in both trees, and read the CRDs from its output")
@@ -72,6 +73,9 @@ func newDiffCommand() *cobra.Command {
 		old, next, err := f.read(run, sides, args)
 		if err == nil {
 			rep.Findings, rep.Checked, err = diff.Compare(old, next, diff.Options{Server: server, All: f.all})
+		}
+		if err == nil && len(rep.Findings) > 0 {
+			err = from.relocate(rep.Findings)
 		}
 		for i, change := range rep.Findings {
 			if change.Verdict == finding.Unproven && f.failOn == string(finding.Breaking) {

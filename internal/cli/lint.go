@@ -3,29 +3,38 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/lint"
+	"github.com/namesake/namesake/internal/lint/gochecks"
 	"github.com/namesake/namesake/internal/report"
 )
 
 func newLintCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "lint PATH...",
+		Use:   "lint {PATH... | --from PACKAGE [PATH...]}",
 		Short: "Would a cluster accept and serve these CRDs together?",
 		Long: "Lint runs the API server's validation on CRDs, and compares their names as its naming controller does.\n" +
 			"Errors are what a cluster would refuse or fail to serve. Warnings are what it accepts, but cannot work.\n\n" +
 			`A PATH is a YAML or JSON file, a directory, or "-" for standard input. Other kinds of object are skipped.`,
 		Example: "  namesake lint config/crd\n" +
+			"  namesake lint --from ./api/... config/crd\n" +
 			"  helm template --include-crds chart | namesake lint --kube-version 1.31 -\n" +
 			"  kubectl get crd -o yaml | namesake lint --installed - config/crd",
-		Args:              needPaths,
 		ValidArgsFunction: completeManifests,
 	}
-	flags := addCheckFlags(cmd)
+	flags, from := addCheckFlags(cmd), addFromFlags(cmd)
+	cmd.Flags().Lookup("from").Usage += "; without a PATH, check the CRDs that they generate"
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(from.packages) > 0 {
+			return nil
+		}
+		return needPaths(cmd, args)
+	}
 	installed := cmd.Flags().StringArray("installed", nil, "simulate an upgrade of a cluster that holds the CRDs in `PATH`; may repeat")
 	kubeVersion := cmd.Flags().String("kube-version", kube.Newest.String(), "check against the server of this `VERSION`")
 	var versions []string
@@ -52,9 +61,22 @@ func newLintCommand() *cobra.Command {
 				installedErr = fmt.Errorf("--installed: no YAML or JSON files in %s", strings.Join(*installed, ", "))
 			}
 		}
+		source, err := from.load()
+		if err != nil {
+			return err
+		}
 		files, findErr := run.find(paths...)
+		if len(paths) == 0 {
+			files, findErr = generatedFiles(source)
+		}
 		findings, checked, err := lint.Files(files, opts)
-		return run.finish(report.Report{Checked: checked, Noun: "CRD", Findings: findings, Rules: lint.Rules}, errors.Join(installedErr, findErr, err))
+		rep := report.Report{Checked: checked, Noun: "CRD", Findings: findings, Rules: lint.Rules}
+		if source != nil {
+			source.Relocate(rep.Findings, len(paths) > 0)
+			inGo, goErr := gochecks.All(source, nil)
+			rep.Findings, rep.Rules, err = append(rep.Findings, inGo...), slices.Concat(rep.Rules, gochecks.Rules), errors.Join(err, goErr)
+		}
+		return run.finish(rep, errors.Join(installedErr, findErr, err))
 	}
 	return cmd
 }

@@ -33,11 +33,3 @@ func inMetadata(n *schema.Node) bool {
 func preservesUnknown(s *schema.Props) bool {
 	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields
 }
-
-// listOf joins words as "a, b and c".
-func listOf(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}

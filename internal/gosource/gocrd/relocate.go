@@ -12,8 +12,8 @@ import (
 func (s *Set) Relocate(findings []finding.Finding, keepFiles bool) {
 	for i := range findings {
 		f := &findings[i]
-		inFile := finding.Place{Message: "generated here", Position: f.Position, CRD: f.CRD, Version: f.Version, Path: f.Path, Source: f.Source}
-		position, found := s.locatePlace(inFile)
+		inFile := finding.Place{Message: "the generated CRD has it here", Position: f.Position}
+		position, found := s.locatePlace(finding.Place{CRD: f.CRD, Version: f.Version, Path: f.Path, Source: f.Source})
 		if !found {
 			continue
 		}

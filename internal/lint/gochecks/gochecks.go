@@ -1,0 +1,96 @@
+// Package gochecks has the rules of lint that need the Go types behind a CRD: a marker that controller-gen
+// passes over, and a field whose schema does not match what Go can hold.
+//
+// The generator runs them too, so the package must not import object admission.
+package gochecks
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gocrd"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+// Rules lists the rules of this package.
+var Rules = []finding.Rule{MisspeltMarker, UndecodableDuration, UnsignedAsInt32}
+
+// All runs the rules on the Go source of a set of CRDs. own has the markers of the running program, and may be nil.
+func All(set *gocrd.Set, own *markers.Registry) ([]finding.Finding, error) {
+	findings, err := checkMarkers(set.Roots, own)
+	findings = append(findings, checkFields(set)...)
+	finding.Sort(findings)
+	return findings, err
+}
+
+// field is a node of a schema, with the Go source of it.
+type field struct {
+	*schema.Node
+	origin *gomarkers.Origin
+	// declaration is the struct field that is the node, or that holds it as an element.
+	declaration gomarkers.Declaration
+}
+
+func (f field) hasGoType(name string) bool { return slices.Contains(f.origin.TypeNames, name) }
+
+// fieldChecks each return a finding about the field, if it has their fault.
+var fieldChecks = []func(field) (finding.Finding, bool){checkDuration, checkUnsigned}
+
+// checkFields compares the schema of each served version with the Go types that the user can edit.
+// A Go field is reported once, however many places of the schemas it has.
+func checkFields(set *gocrd.Set) []finding.Finding {
+	var findings []finding.Finding
+	for _, def := range set.CRDs {
+		for _, version := range def.Spec.Versions {
+			kind, ok := set.KindOf(def, version.Name)
+			if !ok || !version.Served || version.Schema == nil {
+				continue
+			}
+			walk(field{Node: schema.Root(schema.OfVersion(&version)), origin: kind.Origin}, func(at field) {
+				for _, check := range fieldChecks {
+					f, found := check(at)
+					isRepeat := func(earlier finding.Finding) bool { return earlier.Rule == f.Rule && earlier.Position == f.Position }
+					if found && !slices.ContainsFunc(findings, isRepeat) {
+						f.CRD, f.Version, f.Path = def.Name, version.Name, at.Path.String()
+						f.Fingerprint = finding.Fingerprint(f.Rule, f.CRD, f.Version, f.Path)
+						findings = append(findings, f)
+					}
+				}
+			})
+		}
+	}
+	return findings
+}
+
+func walk(parent field, visit func(field)) {
+	for _, node := range parent.Children() {
+		child := field{Node: node, origin: parent.origin.Child(node.Step()), declaration: parent.declaration}
+		if child.origin == nil {
+			continue
+		}
+		if !child.origin.IsElement {
+			child.declaration = child.origin.Declarations[0]
+		}
+		if !child.declaration.IsDependency {
+			visit(child)
+			walk(child, visit)
+		}
+	}
+}
+
+// markers returns validation markers for the field's declaration, one to a line.
+func (f field) markers(arguments ...string) string {
+	prefix := "  // +kubebuilder:validation:"
+	if f.Parent.IsList() {
+		prefix += "items:"
+	}
+	text := prefix + strings.Join(arguments, "\n"+prefix)
+	if f.Parent.IsMap() {
+		text += "\nPut them on a type of their own for the map's values."
+	}
+	return text
+}

@@ -1,0 +1,159 @@
+// Package refusal says in the user's terms why a server refuses a CRD, and what to do about it.
+//
+// Both lint and the generator use it, so it must not import object admission.
+package refusal
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
+)
+
+// InvalidCRD is a CRD that the server refuses.
+var InvalidCRD = finding.Rule{
+	ID: "invalid-crd", Severity: finding.Error,
+	Summary: "The API server would refuse the CRD.",
+	Doc: "The verdict is that of the server's own code: strict decoding, structural schemas, defaults, and the compilation and cost " +
+		"of CEL rules. For a rule that costs too much, the finding names the fields that cause it, and bounds that fit. " +
+		"A CRD that is too large for etcd is reported here too.\n\n" +
+		"With --kube-version, so are CEL functions and CRD fields which that server lacks or drops. With --installed, so are changes " +
+		"to immutable fields and the removal of a version that objects are stored in.",
+}
+
+// Refused is the consequence of most faults.
+const Refused = "The server refuses the CRD."
+
+// Explainer words the problems of one CRD.
+type Explainer struct {
+	Server  kube.Version
+	advised int
+}
+
+// maxAdvised bounds the cost problems of one CRD that get a search for bounds, which compiles a rule dozens of times.
+const maxAdvised = 20
+
+// Explain returns the place in the manifest to point at, and the texts of a finding.
+func (e *Explainer) Explain(p kube.Problem) (path, message, help string) {
+	path, message, help = p.Path, p.Message, Refused
+	switch p.Kind {
+	case kube.DoesNotCompile:
+		message, help = compileWords(p)
+	case kube.OverBudget, kube.OverTotalBudget:
+		e.advised++
+		if e.advised <= maxAdvised {
+			help = finding.Lines(Refused, costAdvice(p, e.Server))
+		}
+	case kube.Unsupported:
+		help = ""
+	case kube.Invalid:
+		path, message, help = invalidWords(p)
+	}
+	if p.Since != 0 {
+		help = finding.Lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, e.Server))
+	}
+	return path, message, help
+}
+
+var (
+	schemaStep      = regexp.MustCompile(`^\.(?:properties\[(.*?)\]|items|additionalProperties)(\.|$)`)
+	storedVersion   = regexp.MustCompile(`^Invalid value: "(.*)": missing from spec.versions`)
+	compilerMessage = regexp.MustCompile(`(?s)compilation failed: ERROR: <input>:-?\d+:\d+: ([^\n]*)(.*)`)
+)
+
+// invalidWords puts the field before the server's message, which does not name it.
+func invalidWords(p kube.Problem) (path, message, help string) {
+	if m := storedVersion.FindStringSubmatch(p.Message); m != nil {
+		return ".spec.versions", fmt.Sprintf("version %s is missing, but the cluster may hold objects that are stored in it", m[1]), finding.Lines(
+			"The server refuses the update while the version is in the installed CRD's status.storedVersions.",
+			"Keep it with served: false, until a storage migration has rewritten the objects and taken it off that list.")
+	}
+	help = Refused
+	if strings.HasSuffix(p.Message, "field is immutable") {
+		help = "The server refuses the update. To change this, the CRD must be deleted, and its objects with it."
+	}
+	return p.Path, shortPath(p.Path) + ": " + p.Message, help
+}
+
+// shortPath words a path into a schema as "default of spec.mode".
+func shortPath(path string) string {
+	_, rest, inSchema := strings.Cut(path, ".schema.openAPIV3Schema")
+	if !inSchema || rest == "" {
+		return strings.TrimPrefix(path, ".")
+	}
+	var field string
+	for m := schemaStep.FindStringSubmatch(rest); m != nil && (m[1] != "" || m[2] != ""); m = schemaStep.FindStringSubmatch(rest) {
+		if rest = rest[len(m[0])-len(m[2]):]; m[1] != "" {
+			field += "." + m[1]
+		} else {
+			field += "[*]"
+		}
+	}
+	switch field = strings.TrimPrefix(field, "."); {
+	case rest == "":
+		return "schema of " + field
+	case field == "":
+		return rest[1:] + " of the root"
+	}
+	return rest[1:] + " of " + field
+}
+
+// compileWords keeps the compiler's first error for the message, and its picture of the rule for the help.
+func compileWords(p kube.Problem) (message, help string) {
+	what := "CEL rule"
+	if p.Expressions[0].IsMessage {
+		what = "messageExpression"
+	}
+	m := compilerMessage.FindStringSubmatch(p.Message)
+	if m == nil {
+		return what + " does not compile: " + strings.Join(strings.Fields(p.Message), " "), Refused
+	}
+	picture, _, _ := strings.Cut(strings.TrimPrefix(m[2], "\n"), "\nERROR: ")
+	if len(picture) > 2*maxRuleShown {
+		picture = ""
+	}
+	reason := strings.TrimSuffix(m[1], " (in container '')")
+	if strings.HasPrefix(reason, "undefined field") && strings.Contains(p.Expressions[0].Text, "self.metadata.") && p.Expressions[0].Field == "" {
+		help = "Of metadata, a rule sees only name and generateName."
+	}
+	return what + " does not compile: " + reason, finding.Lines(picture, Refused, help)
+}
+
+// maxRuleShown is the length up to which a rule is repeated in a help text.
+const maxRuleShown = 160
+
+func costAdvice(p kube.Problem, server kube.Version) string {
+	advice := p.Advise(server)
+	if len(advice.Bounds) == 0 {
+		if slices.ContainsFunc(p.Expressions, func(e kube.Expression) bool { return e.IsMessage && strings.Contains(e.Text, "string(") }) {
+			return "The server prices the result of string() as unbounded, whatever the schema says. Write '%d'.format([x]) instead."
+		}
+		return "No bounds on its fields bring it within budget. Simplify it: the server prices strings that a rule builds as unbounded."
+	}
+	var unbounded, loose, bounds []string
+	for _, b := range advice.Causes {
+		if b.Current == nil {
+			unbounded = append(unbounded, b.Field[min(1, len(b.Field)):])
+		} else {
+			loose = append(loose, b.Field[min(1, len(b.Field)):])
+		}
+	}
+	var causes []string
+	if len(unbounded) > 0 {
+		causes = append(causes, "Nothing bounds "+finding.List(unbounded)+", so the server assumes the most that fits in a request.")
+	}
+	if len(loose) > 0 {
+		causes = append(causes, "The limits on "+finding.List(loose)+" allow too much.")
+	}
+	note := ""
+	for _, b := range advice.Bounds {
+		bounds = append(bounds, fmt.Sprintf("  %s: %d on %s", b.Keyword, b.Max, strings.TrimPrefix(b.Field, ".")))
+		if b.Field == ".metadata.name" {
+			note = "The bound on metadata.name counts only if the schema also declares apiVersion, kind and metadata.generateName."
+		}
+	}
+	return finding.Lines(strings.Join(causes, " "), "It fits with these bounds, or lower ones:", finding.Lines(bounds...), note)
+}
