@@ -90,9 +90,6 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 		return Declaration{}, f
 	}
 	for part := range t.All() {
-		if o, ok := part.(template.Ordinal); ok && (o.Offset != 0 || o.From != 0) {
-			return invalid("an ordinal cannot have an offset or from=1 yet", "")
-		}
 		if like := likeOf(part); like != "" && !slices.Contains(target.Names(), like) {
 			return invalid(fmt.Sprintf("unknown target %q after like=", like), targetHelp(like))
 		}

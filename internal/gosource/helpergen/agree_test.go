@@ -75,6 +75,7 @@ var chosen = []names.Arguments{
 	{Template: "{.spec.opt or {.metadata.name}-svc}", As: []string{"Service"}},
 	{Template: "{.spec.pools[*].alias or {.spec.pools[*].name}}", As: []string{"PortName"}},
 	{Template: "{.metadata.name}-{ordinal .spec.replicas}", As: []string{"VolumeName"}},
+	{Template: "{.metadata.name}-{ordinal .spec.replicas from=1}-{ordinal .spec.replicas+1}-{ordinal 10 from=1}", As: []string{"VolumeName"}},
 	{Template: "{.metadata.name}-{ordinal 100}-{oneof read write}", As: []string{"Service"}},
 	{Template: "{.metadata.name}-{random 5}-{hash 10}-{digits 14}", As: []string{"Job"}},
 	{Template: "{.metadata.namespace max=20}-{.metadata.name}-{param node max=10}", As: []string{"Job"}},

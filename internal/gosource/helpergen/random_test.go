@@ -177,10 +177,10 @@ func (r *rendering) render(t template.Template, taken bool) string {
 			bound := int64(p.Count)
 			if p.Path != nil {
 				value, _ := r.lookup(p.Path)
-				bound = value.(int64)
+				bound = value.(int64) + int64(p.Offset)
 			}
 			r.derived = r.derived && (bound > 0 || !taken)
-			b.WriteString(r.argument(pick(r.generator, 0, bound-1, bound-1)))
+			b.WriteString(r.argument(int64(p.From) + pick(r.generator, 0, bound-1, bound-1)))
 		case template.OneOf:
 			b.WriteString(r.argument(pick(r.generator, p.Words...)))
 		case template.Generated:

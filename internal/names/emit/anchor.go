@@ -42,6 +42,10 @@ func anchorFor(root *limit.Field, c limit.Constraint) *limit.Field {
 			}
 		}
 	}
+	if item := anchor.NullableItem; item != nil {
+		// The server runs no rule on a null item.
+		anchor = item.Parent
+	}
 	// Below a list without keys, the server does not know which old item a new one replaces.
 	for _, collection := range anchor.Collections() {
 		if !collection.IsKeyed() {

@@ -74,7 +74,7 @@ func canEqual(one, other scope) celexpr.Expr {
 	if unknown.Kind == limit.OrdinalPiece {
 		// One digit fewer than an int64 can have, so that the conversion cannot fail.
 		maxLength = min(maxLength, limit.Digits(math.MaxInt64)-1)
-		isBelowBound = celexpr.Compare(celexpr.Call("int", rest), "<", other.value(unknown.Field))
+		isBelowBound = celexpr.Compare(shifted(celexpr.Call("int", rest), -1-unknown.Ordinal.LastOffset()), "<", other.value(unknown.Field))
 	}
 	return celexpr.And(name.Call("startsWith", prefix), rest.Call("matches", celexpr.String(pattern)),
 		celexpr.Compare(celexpr.Call("size", rest), "<=", celexpr.Int(maxLength)), isBelowBound)

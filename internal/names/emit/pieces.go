@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/namesake/namesake/internal/celexpr"
@@ -80,12 +81,30 @@ func (s scope) size(t limit.Term) celexpr.Expr {
 
 // lastOrdinalSize is the number of digits of the largest ordinal.
 func (s scope) lastOrdinalSize(ordinal *limit.Piece) celexpr.Expr {
-	bound := ordinal.Field
-	size := celexpr.Call("size", celexpr.Call("string", celexpr.Expr{Text: s.ref(bound).Text + " - 1", Precedence: celexpr.Sum}))
-	if s.Has(limit.Positive, bound) {
+	// The size counts only while there is an ordinal, which may show that the field is present.
+	derived := s
+	derived.Conditions = append(slices.Clip(s.Conditions), ordinal.HasOrdinals())
+	bound, offset := derived.value(ordinal.Field), ordinal.Ordinal.LastOffset()
+	size := celexpr.Call("size", celexpr.Call("string", shifted(bound, offset)))
+	if offset > 0 && ordinal.Field.Maximum == nil {
+		// The sum must not overflow.
+		size = celexpr.If(celexpr.Compare(bound, "<", celexpr.Int(1e18)), size, celexpr.Int(limit.Digits(1e18)))
+	}
+	if slices.Contains(s.Conditions, ordinal.HasOrdinals()) {
 		return size
 	}
-	return celexpr.If(s.holds(limit.Condition{Kind: limit.Positive, Field: bound}), size, celexpr.Int(1))
+	return celexpr.If(s.holds(ordinal.HasOrdinals()), size, celexpr.Int(1))
+}
+
+// shifted adds a constant to an integer.
+func shifted(e celexpr.Expr, by int) celexpr.Expr {
+	switch {
+	case by > 0:
+		return celexpr.Plus(e, celexpr.Int(by))
+	case by < 0:
+		return celexpr.Expr{Text: fmt.Sprintf("%s - %d", e.At(celexpr.Sum), -by), Precedence: celexpr.Sum}
+	}
+	return e
 }
 
 // longest stands in for an unknown piece where only its length counts.

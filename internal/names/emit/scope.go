@@ -80,7 +80,14 @@ func (s scope) ref(field *limit.Field) celexpr.Expr {
 func (s scope) has(fields ...*limit.Field) celexpr.Expr {
 	var tests []celexpr.Expr
 	for _, field := range fields {
-		if !field.Contains(s.anchor) {
+		switch {
+		case field.Contains(s.anchor):
+		case field.Step().IsEach():
+			tests = append(tests, s.dialect.NotNull(s.ref(field)))
+		default:
+			if item := field.Parent.NullableItem; item != nil {
+				tests = append(tests, s.has(item))
+			}
 			tests = append(tests, s.dialect.Has(s.ref(field.Parent), field.Step().Name, field.Nullable))
 		}
 	}
@@ -152,11 +159,14 @@ func (s scope) holds(c limit.Condition) celexpr.Expr {
 		if c.AlwaysHolds() {
 			return celexpr.True
 		}
-		positive := celexpr.Compare(s.ref(field), ">", celexpr.Int(0))
-		if field.Optional {
-			return celexpr.And(s.has(field), positive)
+		positive := celexpr.Compare(s.ref(field), ">", celexpr.Int(-c.Offset))
+		switch {
+		case !field.Optional:
+			return positive
+		case c.Offset > 0:
+			return celexpr.Or(celexpr.Not(s.has(field)), positive)
 		}
-		return positive
+		return celexpr.And(s.has(field), positive)
 	case limit.NoItems:
 		return celexpr.Not(celexpr.And(s.has(field.OptionalTail()...), celexpr.IsNotEmpty(s.ref(field))))
 	default:

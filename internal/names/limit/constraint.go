@@ -64,7 +64,8 @@ func (t MaxLength) OrdinalBound() (bound *Field, greatest int, ok bool) {
 	if len(t.Terms) != 1 || t.Terms[0].Piece.Kind != OrdinalPiece {
 		return nil, 0, false
 	}
-	return t.Terms[0].Piece.Field, int(math.Pow10(t.Max)), true
+	piece, largestNumber := t.Terms[0].Piece, int(math.Pow10(t.Max))-1
+	return piece.Field, largestNumber - piece.Ordinal.LastOffset(), true
 }
 
 // Reads implements Test.

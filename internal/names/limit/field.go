@@ -13,6 +13,9 @@ type Field struct {
 	Parent *Field
 	// Optional says that the parent can be without a value here.
 	Optional bool
+	// NullableItem is set on an object that counts as empty when a list item or map value is null. It is that
+	// item: the object itself, or one around it. The object's own fields are then absent.
+	NullableItem *Field
 
 	// The domains are set on a string or integer that goes into a name.
 
@@ -67,7 +70,8 @@ func (f *Field) OptionalTail() []*Field {
 	for _, at := range f.Lineage() {
 		if at.Step().Kind != schema.Property {
 			tail = nil
-		} else if at.Optional {
+		}
+		if at.Optional {
 			tail = append(tail, at)
 		}
 	}

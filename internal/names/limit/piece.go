@@ -20,7 +20,7 @@ const (
 	UnknownPiece
 	// FieldPiece is the value of a field.
 	FieldPiece
-	// OrdinalPiece is any number below the value of a field.
+	// OrdinalPiece is any of a run of numbers whose count depends on a field.
 	OrdinalPiece
 	// FilterPiece is other pieces after one filter.
 	FilterPiece
@@ -35,6 +35,8 @@ type Piece struct {
 	Values Domain
 	// Field belongs to a FieldPiece or OrdinalPiece.
 	Field *Field
+	// Ordinal belongs to an OrdinalPiece.
+	Ordinal template.Ordinal
 	// Filter and Inner belong to a FilterPiece.
 	Filter template.Filter
 	Inner  Pieces
@@ -52,13 +54,18 @@ func IsUnknown(p *Piece) bool { return p.Kind == UnknownPiece || p.Kind == Ordin
 // IsCut reports whether the piece is a cut filter.
 func IsCut(p *Piece) bool { return p.Kind == FilterPiece && p.Filter.Kind == template.Cut }
 
+// HasOrdinals returns the condition under which an OrdinalPiece has any number.
+func (p *Piece) HasOrdinals() Condition {
+	return Condition{Kind: Positive, Field: p.Field, Offset: p.Ordinal.Offset}
+}
+
 // String returns the piece in template syntax. It is equal for pieces that mean the same.
 func (p *Piece) String() string {
 	switch p.Kind {
 	case FieldPiece:
 		return "{" + p.Field.Path.String() + "}"
 	case OrdinalPiece:
-		return "{ordinal " + p.Field.Path.String() + "}"
+		return template.Template{p.Ordinal}.String()
 	case FilterPiece:
 		return fmt.Sprintf("{(%s) | %s}", p.Inner, p.Filter)
 	}

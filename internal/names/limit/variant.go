@@ -15,7 +15,7 @@ const (
 	Present ConditionKind = iota
 	// ForEach: the name is derived for each item of a list or map.
 	ForEach
-	// Positive: the bound of an ordinal is at least one.
+	// Positive: the count of an ordinal, which is the field plus Offset, is at least one. An absent field reads as 0.
 	Positive
 	// Set: a string and its parents are there, and it is not empty.
 	Set
@@ -29,6 +29,8 @@ const (
 type Condition struct {
 	Kind  ConditionKind
 	Field *Field
+	// Offset belongs to Positive.
+	Offset int
 }
 
 // Reaching returns the conditions under which the parents of a field exist.
@@ -36,9 +38,10 @@ func Reaching(field *Field) []Condition {
 	var conditions []Condition
 	for _, at := range field.Lineage() {
 		if at.Step().Kind != schema.Property {
-			conditions = append(conditions, Condition{ForEach, at.Parent})
-		} else if at.Optional && at != field {
-			conditions = append(conditions, Condition{Present, at})
+			conditions = append(conditions, Condition{Kind: ForEach, Field: at.Parent})
+		}
+		if at.Optional && at != field {
+			conditions = append(conditions, Condition{Kind: Present, Field: at})
 		}
 	}
 	return conditions
@@ -51,7 +54,7 @@ func (c Condition) AlwaysHolds() bool {
 		return c.Field.AlwaysHasItems()
 	case Positive:
 		least, _ := IntegerRange(c.Field.Props)
-		return least >= 1 && !c.Field.Optional
+		return least > int64(-c.Offset) && (!c.Field.Optional || c.Offset > 0)
 	case Set:
 		return len(c.Field.OptionalTail()) == 0 && !c.Field.Authored.Has("")
 	default:
@@ -83,21 +86,23 @@ type Variant struct {
 func (v Variant) Then(next Variant) Variant {
 	joined := Variant{v.Pieces.Then(next.Pieces), slices.Clone(v.Conditions)}
 	for _, c := range next.Conditions {
-		if !joined.Has(c.Kind, c.Field) {
+		if !slices.Contains(joined.Conditions, c) {
 			joined.Conditions = append(joined.Conditions, c)
 		}
 	}
 	return joined
 }
 
-// Has reports whether the variant has this condition.
+// Has reports whether the variant has a condition of this kind on the field.
 func (v Variant) Has(kind ConditionKind, field *Field) bool {
-	return slices.Contains(v.Conditions, Condition{kind, field})
+	return slices.ContainsFunc(v.Conditions, func(c Condition) bool { return c.Kind == kind && c.Field == field })
 }
 
 // MayLack reports whether the field can be absent while the variant is derived.
 func (v Variant) MayLack(field *Field) bool {
-	return field.Optional && !v.Has(Present, field) && !v.Has(Set, field) && !v.Has(Positive, field)
+	return field.Optional && !slices.ContainsFunc(v.Conditions, func(c Condition) bool {
+		return c.Field == field && (c.Kind == Present || c.Kind == Set || c.Kind == Positive && c.Offset <= 0)
+	})
 }
 
 // Loops returns the lists and maps for whose items the variant is derived, parents first.

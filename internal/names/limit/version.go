@@ -100,7 +100,7 @@ func (l FieldLimit) WithinLength() Domain {
 func (l FieldLimit) Constraints() []Constraint {
 	variant := Variant{Pieces{{Kind: FieldPiece, Field: l.Field}}, Reaching(l.Field)}
 	if l.Field.Optional {
-		variant.Conditions = append(variant.Conditions, Condition{Present, l.Field})
+		variant.Conditions = append(variant.Conditions, Condition{Kind: Present, Field: l.Field})
 	}
 	var constraints []Constraint
 	if l.Length != nil {

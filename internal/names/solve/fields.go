@@ -27,15 +27,22 @@ func newFieldTree(root *schema.Props) *fieldTree {
 	return &fieldTree{root: &limit.Field{Node: schema.Root(root)}, children: map[fieldStep]*limit.Field{}}
 }
 
+func (t *fieldTree) at(path schema.Path) (*limit.Field, error) {
+	if len(path) == 0 {
+		return t.root, nil
+	}
+	parent, err := t.at(path[:len(path)-1])
+	if err != nil {
+		return nil, err
+	}
+	return t.child(parent, path[len(path)-1])
+}
+
 // leaf returns the string or integer at a path, with its domains.
 func (t *fieldTree) leaf(path schema.Path) (*limit.Field, error) {
-	field := t.root
-	for _, step := range path {
-		var err error
-		field, err = t.child(field, step)
-		if err != nil {
-			return nil, err
-		}
+	field, err := t.at(path)
+	if err != nil {
+		return nil, err
 	}
 	if field.Type != "string" && !field.IsInteger() {
 		help := "A name is made of strings, enums and integers."
@@ -73,10 +80,24 @@ func (t *fieldTree) child(parent *limit.Field, step schema.Step) (*limit.Field, 
 	case child.Node == nil:
 		return nil, noSuchChild(parent, step)
 	default:
-		child.Optional = step.Kind == schema.Property && child.IsOptional()
+		setAbsence(child)
 	}
 	t.children[fieldStep{parent, step}] = child
 	return child, nil
+}
+
+// setAbsence says how a field can be without a value. Go decodes a null item of a list or map into
+// the zero value of its type, so a null object is one whose fields are all absent, even the required ones.
+func setAbsence(field *limit.Field) {
+	isStruct := field.Type == "object" && !field.IsMap()
+	switch {
+	case isStruct && field.Step().IsEach() && field.Nullable:
+		field.NullableItem = field
+	case isStruct && !field.IsOptional():
+		field.NullableItem = field.Parent.NullableItem
+	default:
+		field.Optional = field.IsOptional() || field.Parent.NullableItem != nil
+	}
 }
 
 func noSuchChild(parent *limit.Field, step schema.Step) error {

@@ -2,6 +2,8 @@ package solve
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/namesake/namesake/internal/automata"
@@ -9,6 +11,7 @@ import (
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
 
@@ -177,29 +180,52 @@ func (l lowering) or(p template.Or) ([]limit.Variant, error) {
 	return variants, nil
 }
 
+// ordinalPatterns has the numbers from 0 on, and those from 1 on.
+var ordinalPatterns = [2]string{limit.NaturalPattern, `^[1-9][0-9]*$`}
+
 func (l lowering) ordinal(p template.Ordinal) ([]limit.Variant, error) {
-	below := func(bound int64) limit.Domain {
-		return limit.Domain{Chars: limit.Language(limit.NaturalPattern), MaxLength: limit.Digits(max(bound, 1) - 1)}
+	upTo := func(last int64) limit.Domain {
+		return limit.Domain{Chars: limit.Language(ordinalPatterns[p.From]), MaxLength: limit.Digits(max(last, 0))}
 	}
 	if p.Path == nil {
-		return unknown(p, below(int64(p.Count))), nil
+		return unknown(p, upTo(int64(p.From+p.Count-1))), nil
 	}
-	n, err := l.fields.leaf(p.Path)
+	bound, err := l.fields.leaf(p.Path)
 	if err != nil {
-		return nil, err
+		return nil, withMinusHint(err, p.Path)
 	}
-	if !n.IsInteger() {
-		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(n.Props))
+	if !bound.IsInteger() {
+		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(bound.Props))
 	}
-	_, hi := limit.IntegerRange(n.Props)
+	// Any number above 2e18 has as many digits as the largest int64, and this one leaves room for the offset.
+	values := upTo(min(greatestRead(bound), 2e18) + int64(p.LastOffset()))
 	if template.Unconstrainable(p.Path) {
-		return unknown(p, below(hi)), nil
+		return unknown(p, values), nil
 	}
-	conditions := limit.Reaching(n)
+	piece, conditions := &limit.Piece{Kind: limit.OrdinalPiece, Field: bound, Ordinal: p, Values: values}, limit.Reaching(bound)
 	if !l.ignoreZeroBound {
-		conditions = append(conditions, limit.Condition{Kind: limit.Positive, Field: n})
+		conditions = append(conditions, piece.HasOrdinals())
 	}
-	return only(&limit.Piece{Kind: limit.OrdinalPiece, Field: n, Values: below(hi)}, conditions...), nil
+	return only(piece, conditions...), nil
+}
+
+// greatestRead returns the greatest value that the controller can read from an integer field.
+func greatestRead(field *limit.Field) int64 {
+	_, greatest := limit.IntegerRange(field.Props)
+	if field.Optional {
+		return max(greatest, 0)
+	}
+	return greatest
+}
+
+var endsInMinus = regexp.MustCompile(`-([0-9]+)$`)
+
+// withMinusHint helps the author who wrote {ordinal .spec.replicas-1}, which names the field "replicas-1".
+func withMinusHint(err error, path schema.Path) error {
+	if text := path.String(); endsInMinus.MatchString(text) {
+		return invalid(fmt.Sprintf("To subtract, put spaces around the minus: {ordinal %s}.", endsInMinus.ReplaceAllString(text, " - $1")), "%v", err)
+	}
+	return err
 }
 
 // choosing returns the conditions for a test of a field that covers absent parents itself, as far as the nearest list or map.
@@ -223,8 +249,7 @@ func possible(v limit.Variant) bool {
 		case limit.NoItems:
 			return v.Has(limit.ForEach, c.Field) || alwaysThere && c.Field.AlwaysHasItems()
 		case limit.Positive:
-			_, greatest := limit.IntegerRange(c.Field.Props)
-			return greatest < 1
+			return greatestRead(c.Field) <= int64(-c.Offset)
 		default:
 			return false
 		}

@@ -29,25 +29,39 @@ func (n *name) bind(r *run) error {
 	if err == nil && n.When != "" {
 		n.Condition, err = condition.Parse(n.When, n.lowering.fields.root.Node)
 	}
-	if err == nil && n.Condition != nil && len(n.Condition.Items()) > 0 {
-		err = invalid("Use exists(...) or all(...).", "when cannot read [*] or [key]")
-	}
 	if err == nil {
-		n.Variants, err = n.lowering.template(n.Template)
+		n.Variants, err = n.variants(n.lowering)
 	}
 	if err != nil {
 		return err
 	}
 	if field, ok := n.Template[0].(template.Field); ok && n.Value && !template.Unconstrainable(field.Path) {
 		value := n.Variants[0].Pieces[0].Field
-		mayBeLeftOut := value.Step().Kind == schema.Property && !value.Path.IsName() && !value.IsRequired()
-		if mayBeLeftOut || value.Optional {
+		if value.Step().Kind == schema.Property && !value.Path.IsName() && (!value.IsRequired() || value.Nullable) {
 			n.allowsEmpty = true
 			n.Variants[0].Conditions = append(n.Variants[0].Conditions, limit.Condition{Kind: limit.Set, Field: value})
 			n.Variants = slices.DeleteFunc(n.Variants, func(v limit.Variant) bool { return !possible(v) })
 		}
 	}
 	return nil
+}
+
+// variants lowers the template. A condition that reads the current item of a list makes the name one for each of its items.
+func (n *name) variants(l lowering) ([]limit.Variant, error) {
+	variants, err := l.template(n.Template)
+	if err != nil || n.Condition == nil {
+		return variants, err
+	}
+	for _, collection := range n.Condition.Items() {
+		item, err := l.fields.at(collection.Each())
+		if err != nil {
+			return nil, err
+		}
+		for i, v := range variants {
+			variants[i] = v.Then(limit.Variant{Conditions: limit.Reaching(item)})
+		}
+	}
+	return slices.DeleteFunc(variants, func(v limit.Variant) bool { return !possible(v) }), nil
 }
 
 func (n *name) bindTargets(r *run) error {

@@ -19,7 +19,7 @@ type uniqueName struct {
 func (n *name) uniqueNames() ([]uniqueName, error) {
 	l := n.lowering
 	l.spellOut = true
-	variants, err := l.template(n.Template)
+	variants, err := n.variants(l)
 	all := make([]uniqueName, len(variants))
 	for i, v := range variants {
 		given := valuesOf(v, admittedNow)
@@ -120,12 +120,14 @@ func difference(x, y limit.Pieces) (limit.Pieces, limit.Pieces, bool) {
 	return x, y, true
 }
 
-// bothOrdinals reports whether both names start with a whole ordinal. Any two have the number 0 in common.
+// bothOrdinals reports whether both names start with a whole ordinal that counts from the same number, which they then have in common.
 func bothOrdinals(x, y limit.Pieces) bool {
-	isOrdinal := func(r limit.Pieces) bool {
-		return limit.IsUnknown(r[0]) && r[0].Values.Chars.Equal(limit.Language(limit.NaturalPattern)) && cancels(r)
-	}
-	return isOrdinal(x) && isOrdinal(y)
+	return slices.ContainsFunc(ordinalPatterns[:], func(pattern string) bool {
+		isOrdinal := func(r limit.Pieces) bool {
+			return limit.IsUnknown(r[0]) && r[0].Values.Chars.Equal(limit.Language(pattern)) && cancels(r)
+		}
+		return isOrdinal(x) && isOrdinal(y)
+	})
 }
 
 func withText(text string, rest limit.Pieces) limit.Pieces {

@@ -153,6 +153,9 @@ func (o Ordinal) expression(spell func(schema.Path) string) string {
 	return text
 }
 
+// LastOffset is the last number less the value of the field: -1 for a plain {ordinal FIELD}.
+func (o Ordinal) LastOffset() int { return o.Offset + o.From - 1 }
+
 // Bound returns the count as people write it: "spec.spares+1", or "100".
 func (o Ordinal) Bound() string { return o.bound(schema.Path.Dotless) }
 

@@ -83,7 +83,7 @@ func lengthDemand(test limit.MaxLength) string {
 		case limit.FieldPiece:
 			parts[i] = fieldName(t.Piece.Field)
 		case limit.OrdinalPiece:
-			parts[i] = "the digits of the last number below " + t.Piece.Field.String()
+			parts[i] = "the digits of " + lastOrdinal(t.Piece)
 		default:
 			parts[i] = fieldNames(limit.Pieces{t.Piece}) + " as filtered"
 		}
@@ -93,6 +93,18 @@ func lengthDemand(test limit.MaxLength) string {
 		subject += " together"
 	}
 	return subject + " must be at most " + characters(test.Max)
+}
+
+func lastOrdinal(p *limit.Piece) string {
+	switch offset := p.Ordinal.LastOffset(); {
+	case offset == -1:
+		return "the last number below " + p.Field.String()
+	case offset < 0:
+		return fmt.Sprintf("%s minus %d", p.Field, -offset)
+	case offset > 0:
+		return fmt.Sprintf("%s plus %d", p.Field, offset)
+	}
+	return p.Field.String()
 }
 
 // matchDemand completes "the field must ...".
@@ -128,6 +140,6 @@ func conditionsOf(n *limit.Name, v limit.Variant) string {
 func conditionInWords(c limit.Condition) string {
 	return c.Field.String() + " " + map[limit.ConditionKind]string{
 		limit.Present: "is set", limit.Set: "is set", limit.Unset: "is not set",
-		limit.ForEach: "has items", limit.NoItems: "is empty", limit.Positive: "is above 0",
+		limit.ForEach: "has items", limit.NoItems: "is empty", limit.Positive: fmt.Sprint("is above ", -c.Offset),
 	}[c.Kind]
 }
