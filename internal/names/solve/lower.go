@@ -20,7 +20,7 @@ const maxVariants = 64
 
 const uidPattern = `^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`
 
-// lowering turns a template into variants over the fields of one schema.
+// lowering turns a template into variants over the fields of one schema. It is the template.Visitor that does so for each part.
 type lowering struct {
 	fields        *fieldTree
 	server        kube.Version
@@ -31,16 +31,22 @@ type lowering struct {
 	ignoreZeroBound bool
 }
 
+// lowered is the ways in which one part can turn out, or why it cannot be used.
+type lowered struct {
+	variants []limit.Variant
+	err      error
+}
+
 func (l lowering) template(t template.Template) ([]limit.Variant, error) {
 	variants := []limit.Variant{{}}
 	for _, part := range t {
-		choices, err := l.part(part)
-		if err != nil {
-			return nil, err
+		choices := template.Visit(part, l)
+		if choices.err != nil {
+			return nil, choices.err
 		}
 		var longer []limit.Variant
 		for _, v := range variants {
-			for _, choice := range choices {
+			for _, choice := range choices.variants {
 				if next := v.Then(choice); possible(next) {
 					longer = append(longer, next)
 				}
@@ -53,58 +59,56 @@ func (l lowering) template(t template.Template) ([]limit.Variant, error) {
 	return variants, nil
 }
 
-func only(p *limit.Piece, conditions ...limit.Condition) []limit.Variant {
-	return []limit.Variant{{Pieces: limit.Pieces{p}, Conditions: conditions}}
+func only(p *limit.Piece, conditions ...limit.Condition) lowered {
+	return lowered{variants: []limit.Variant{{Pieces: limit.Pieces{p}, Conditions: conditions}}}
 }
 
-func unknown(part template.Part, d limit.Domain) []limit.Variant {
+func unknown(part template.Part, d limit.Domain) lowered {
 	return only(&limit.Piece{Kind: limit.UnknownPiece, Text: template.Template{part}.String(), Values: d})
 }
 
-func (l lowering) part(part template.Part) ([]limit.Variant, error) {
-	switch p := part.(type) {
-	case template.Literal:
-		return only(&limit.Piece{Text: p.Text}), nil
-	case template.Field:
-		if template.Unconstrainable(p.Path) {
-			d, err := l.unconstrainable(p)
-			return unknown(p, d), err
-		}
-		n, err := l.field(p)
-		if err != nil {
-			return nil, err
-		}
-		return only(&limit.Piece{Kind: limit.FieldPiece, Field: n}, limit.Reaching(n)...), nil
-	case template.Or:
-		return l.or(p)
-	case template.Ordinal:
-		return l.ordinal(p)
-	case template.OneOf:
-		if !l.spellOut && len(p.Words) > 1 {
-			return unknown(p, limit.Words(p.Words...)), nil
-		}
-		var variants []limit.Variant
-		for _, word := range slices.Compact(slices.Sorted(slices.Values(p.Words))) {
-			variants = append(variants, only(&limit.Piece{Text: word})...)
-		}
-		return variants, nil
-	case template.Generated:
-		exactly := limit.Must(limit.Language("^" + p.Class() + "*$").Intersect(limit.Must(automata.Length(p.Length, p.Length))))
-		return unknown(p, limit.Domain{Chars: exactly, MaxLength: p.Length}), nil
-	case template.Param:
-		return unknown(p, l.like(p.Like, p.Max)), nil
-	case template.Filtered:
-		// Which word is the longest after such a filter depends on the word.
-		l.spellOut = l.spellOut || slices.ContainsFunc(p.Filters, func(f template.Filter) bool { return !keepsLength(f) && f.Kind != template.Cut })
-		variants, err := l.template(p.Inner)
-		for i := range variants {
-			for _, f := range p.Filters {
-				variants[i].Pieces = variants[i].Pieces.Filtered(f)
-			}
-		}
-		return variants, err
+func (l lowering) Literal(p template.Literal) lowered { return only(&limit.Piece{Text: p.Text}) }
+
+func (l lowering) Param(p template.Param) lowered { return unknown(p, l.like(p.Like, p.Max)) }
+
+func (l lowering) Field(p template.Field) lowered {
+	if template.Unconstrainable(p.Path) {
+		d, err := l.unconstrainable(p)
+		return lowered{unknown(p, d).variants, err}
 	}
-	return nil, invalid("", "the template has a part that is not understood")
+	field, err := l.field(p)
+	if err != nil {
+		return lowered{err: err}
+	}
+	return only(&limit.Piece{Kind: limit.FieldPiece, Field: field}, limit.Reaching(field)...)
+}
+
+func (l lowering) OneOf(p template.OneOf) lowered {
+	if !l.spellOut && len(p.Words) > 1 {
+		return unknown(p, limit.Words(p.Words...))
+	}
+	var variants []limit.Variant
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(p.Words))) {
+		variants = append(variants, limit.Variant{Pieces: limit.Pieces{{Text: word}}})
+	}
+	return lowered{variants: variants}
+}
+
+func (l lowering) Generated(p template.Generated) lowered {
+	exactly := limit.Must(limit.Language("^" + p.Class() + "*$").Intersect(limit.Must(automata.Length(p.Length, p.Length))))
+	return unknown(p, limit.Domain{Chars: exactly, MaxLength: p.Length})
+}
+
+func (l lowering) Filtered(p template.Filtered) lowered {
+	// Which word is the longest after such a filter depends on the word.
+	l.spellOut = l.spellOut || slices.ContainsFunc(p.Filters, func(f template.Filter) bool { return !keepsLength(f) && f.Kind != template.Cut })
+	variants, err := l.template(p.Inner)
+	for i := range variants {
+		for _, f := range p.Filters {
+			variants[i].Pieces = variants[i].Pieces.Filtered(f)
+		}
+	}
+	return lowered{variants, err}
 }
 
 func (l lowering) field(f template.Field) (*limit.Field, error) {
@@ -154,20 +158,20 @@ func (l lowering) unconstrainable(f template.Field) (limit.Domain, error) {
 	}
 }
 
-func (l lowering) or(p template.Or) ([]limit.Variant, error) {
+func (l lowering) Or(p template.Or) lowered {
 	fallbacks, err := l.template(p.Fallback)
 	if err != nil {
-		return nil, err
+		return lowered{err: err}
 	}
 	if template.Unconstrainable(p.Field.Path) {
-		d, err := l.unconstrainable(p.Field)
-		return append(unknown(p.Field, d), fallbacks...), err
+		given := l.Field(p.Field)
+		return lowered{append(given.variants, fallbacks...), given.err}
 	}
 	n, err := l.field(p.Field)
 	if err != nil {
-		return nil, err
+		return lowered{err: err}
 	}
-	variants := only(&limit.Piece{Kind: limit.FieldPiece, Field: n}, choosing(limit.Set, n)...)
+	variants := only(&limit.Piece{Kind: limit.FieldPiece, Field: n}, choosing(limit.Set, n)...).variants
 	without := []limit.Variant{{Conditions: choosing(limit.Unset, n)}}
 	for _, collection := range n.Collections() {
 		without = append(without, limit.Variant{Conditions: choosing(limit.NoItems, collection)})
@@ -177,36 +181,36 @@ func (l lowering) or(p template.Or) ([]limit.Variant, error) {
 			variants = append(variants, missing.Then(fallback))
 		}
 	}
-	return variants, nil
+	return lowered{variants: variants}
 }
 
 // ordinalPatterns has the numbers from 0 on, and those from 1 on.
 var ordinalPatterns = [2]string{limit.NaturalPattern, `^[1-9][0-9]*$`}
 
-func (l lowering) ordinal(p template.Ordinal) ([]limit.Variant, error) {
+func (l lowering) Ordinal(p template.Ordinal) lowered {
 	upTo := func(last int64) limit.Domain {
 		return limit.Domain{Chars: limit.Language(ordinalPatterns[p.From]), MaxLength: limit.Digits(max(last, 0))}
 	}
 	if p.Path == nil {
-		return unknown(p, upTo(int64(p.From+p.Count-1))), nil
+		return unknown(p, upTo(int64(p.From+p.Count-1)))
 	}
 	bound, err := l.fields.leaf(p.Path)
 	if err != nil {
-		return nil, withMinusHint(err, p.Path)
+		return lowered{err: withMinusHint(err, p.Path)}
 	}
 	if !bound.IsInteger() {
-		return nil, invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(bound.Props))
+		return lowered{err: invalid("", "the bound of an ordinal must be an integer, and %s is %s", p.Path, typeName(bound.Props))}
 	}
 	// Any number above 2e18 has as many digits as the largest int64, and this one leaves room for the offset.
 	values := upTo(min(greatestRead(bound), 2e18) + int64(p.LastOffset()))
 	if template.Unconstrainable(p.Path) {
-		return unknown(p, values), nil
+		return unknown(p, values)
 	}
 	piece, conditions := &limit.Piece{Kind: limit.OrdinalPiece, Field: bound, Ordinal: p, Values: values}, limit.Reaching(bound)
 	if !l.ignoreZeroBound {
 		conditions = append(conditions, piece.HasOrdinals())
 	}
-	return only(piece, conditions...), nil
+	return only(piece, conditions...)
 }
 
 // greatestRead returns the greatest value that the controller can read from an integer field.
