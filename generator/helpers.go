@@ -122,7 +122,7 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 	}
 	var findings []finding.Finding
 	if len(minors) > 0 {
-		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(minors)))
+		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(minors)), cfg.Defaults.Enforce)
 	}
 	return options, findings, err
 }

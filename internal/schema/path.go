@@ -59,6 +59,9 @@ func (p Path) HasPrefix(prefix Path) bool {
 // IsName reports whether the path is .metadata.name.
 func (p Path) IsName() bool { return slices.Equal(p, Properties("metadata", "name")) }
 
+// IsNamespace reports whether the path is .metadata.namespace.
+func (p Path) IsNamespace() bool { return slices.Equal(p, Properties("metadata", "namespace")) }
+
 var plainName = regexp.MustCompile(`^[\w$-]+$`)
 
 // String spells the path as findings do: .spec.pools[*].name, .spec["a.b"] for an unusual name, and "." for the root.

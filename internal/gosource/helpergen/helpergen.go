@@ -15,6 +15,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 )
 
@@ -70,22 +71,14 @@ type Options struct {
 	Header string
 	// KubeMinor is the NN of the oldest cluster, 1.NN, that names must suit.
 	KubeMinor int
-	// NameLimits holds those of the package's KindTargets that are in the run.
-	NameLimits map[KindAt]NameLimits
+	// NameLimits has what each of the package's KindTargets accepts as metadata.name, if that kind is in the run.
+	NameLimits map[KindAt]limit.Domain
 }
 
 // KindAt is a kind, as Kind.group, with the oldest cluster for which its limits were worked out.
 type KindAt struct {
 	Kind      string
 	KubeMinor int
-}
-
-// NameLimits is what a kind asks of its metadata.name, beyond its being a subdomain.
-type NameLimits struct {
-	// Max is a length, or 0.
-	Max int
-	// Patterns must all match.
-	Patterns []string
 }
 
 // file is a generated file in the making.

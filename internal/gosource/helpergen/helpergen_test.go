@@ -19,6 +19,7 @@ import (
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/gosource/helpergen"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
 )
 
 const metaPath = "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -125,7 +126,7 @@ func generate(t *testing.T, keys []gomarkers.Key, all ...names.Arguments) (*type
 	}
 	source, findings, err := helpergen.Generate(helpergen.Package{Types: pkg, Kinds: []helpergen.Kind{kind}, Keys: keys}, helpergen.Options{
 		KubeMinor:  30,
-		NameLimits: map[helpergen.KindAt]helpergen.NameLimits{{Kind: "Db.example.com", KubeMinor: 30}: {Patterns: []string{"^db-", "[^`]"}}},
+		NameLimits: map[helpergen.KindAt]limit.Domain{{Kind: "Db.example.com", KubeMinor: 30}: limit.AnyLength(limit.Language("^db-[^`]*$"))},
 	})
 	if err != nil || len(findings) > 1 {
 		t.Fatal(err, findings)

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 )
 
@@ -25,7 +27,7 @@ type targetVariables struct {
 	source    bytes.Buffer
 }
 
-// targetsOf returns all that a name must suit. Another kind becomes one target for each of its patterns.
+// targetsOf returns all that a name must suit. Another kind becomes a subdomain of its length, and a pattern if it needs one.
 func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
 	minor := minorOf(d, f.options.KubeMinor)
 	var all []target.Target
@@ -34,17 +36,18 @@ func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
 			all = append(all, t)
 			continue
 		}
-		limits, ok := f.options.NameLimits[KindAt{name, minor}]
+		accepted, ok := f.options.NameLimits[KindAt{name, minor}]
 		if !ok {
 			return nil, problemf("Add its package to paths=, so that "+d.Func+" can check its limits.", "the kind %s is not in this run", name)
 		}
 		t, _ := target.Lookup("Subdomain", minor)
-		t.Name = name
-		if limits.Max > 0 {
-			t.Max = min(t.Max, limits.Max)
-		}
+		t.Name, t.Max = name, min(t.Max, accepted.MaxLength)
 		all = append(all, t)
-		for _, pattern := range limits.Patterns {
+		pattern, ok := patternBeyondSubdomain(accepted.Chars)
+		if !ok {
+			return nil, problemf("Name a built-in target in its place, such as Label.", "the names that %s accepts take too long a pattern to check", name)
+		}
+		if pattern != "" {
 			t.Syntax = &target.Syntax{Pattern: pattern, Description: "a match of " + pattern}
 			all = append(all, t)
 		}
@@ -52,8 +55,25 @@ func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
 	return all, nil
 }
 
-// targetExpression returns Go for the target, with limit as its length limit unless that is 0.
-func (f *file) targetExpression(t target.Target, limit int) string {
+// patternBeyondSubdomain returns a pattern for the subdomains that are in chars, or "" if all are.
+func patternBeyondSubdomain(chars *automata.DFA) (pattern string, ok bool) {
+	subdomains := limit.Language(target.Subdomain.Pattern)
+	err := limit.Guard(func() error {
+		if limit.AnyLength(subdomains).Within(chars) {
+			pattern, ok = "", true
+			return nil
+		}
+		pattern, ok = limit.PatternFor(chars, automata.All)
+		if !ok {
+			pattern, ok = limit.PatternFor(chars, subdomains)
+		}
+		return nil
+	})
+	return pattern, ok && err == nil
+}
+
+// targetExpression returns Go for the target, with maxLength as its length limit unless that is 0.
+func (f *file) targetExpression(t target.Target, maxLength int) string {
 	pattern := strconv.Quote(t.Syntax.Pattern)
 	if strconv.CanBackquote(t.Syntax.Pattern) {
 		pattern = "`" + t.Syntax.Pattern + "`"
@@ -85,8 +105,8 @@ func (f *file) targetExpression(t target.Target, limit int) string {
 		}
 		fmt.Fprintf(&v.source, "var %s = %s\n", name, literal)
 	}
-	if limit == 0 || limit == t.Max {
+	if maxLength == 0 || maxLength == t.Max {
 		return name
 	}
-	return fmt.Sprintf("%s.upTo(%d)", name, limit)
+	return fmt.Sprintf("%s.upTo(%d)", name, maxLength)
 }

@@ -2,7 +2,7 @@
 //
 // No schema can prevent that, because admission sees one resource at a time. Every warning comes with
 // a pair of resources that has been rendered and checked.
-// The package knows declarations and schemas. It does no I/O, and changes no schema.
+// The package knows the solver's typed limits. It does no I/O, and changes no schema.
 package collision
 
 import (
@@ -14,7 +14,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -24,15 +25,15 @@ import (
 // Rules lists the rules of this package.
 var Rules = []finding.Rule{NameCollision, NameLacksNamespace}
 
-// Check returns at most one finding of each rule for each CRD of a run.
-func Check(inputs []solve.Input, options solve.Options) []finding.Finding {
-	children := childrenOf(inputs, int(options.Server()))
+// Check compares the names of the solved versions of a run. The inputs give the scope of each kind that is a target.
+func Check(inputs []solve.Input, versions []*limit.Version, server kube.Version) []finding.Finding {
+	children := childrenOf(inputs, versions, int(server))
 	return append(sharedNames(children), lackingNamespace(children)...)
 }
 
 // child is one declaration, as the name of one kind of object.
 type child struct {
-	names.Declaration
+	*limit.Name
 	parent *parent
 	// kind is that of the object. Names of different kinds cannot collide.
 	kind          string
@@ -42,30 +43,20 @@ type child struct {
 	minor   int
 }
 
-func childrenOf(inputs []solve.Input, minor int) []*child {
+func childrenOf(inputs []solve.Input, versions []*limit.Version, minor int) []*child {
 	scopes := map[string]apiextensionsv1.ResourceScope{}
 	for _, in := range inputs {
 		scopes[in.CRD.Spec.Names.Kind+"."+in.CRD.Spec.Group] = in.CRD.Spec.Scope
 	}
 	var children []*child
-	for _, in := range inputs {
-		p := parentOf(in)
-		if p == nil {
-			continue
-		}
-		for _, d := range in.Versions[p.version].Declarations {
-			if d.Value { // A field that is used unchanged mostly refers to an object that someone else made.
+	for _, p := range parentsOf(versions) {
+		for _, n := range p.Names {
+			if n.Value { // A field that is used unchanged mostly refers to an object that someone else made.
 				continue
 			}
-			targets := make([]target.Target, len(d.As))
-			for i, name := range d.As {
-				if targets[i], _ = target.Lookup(name, minor); target.IsKind(name) {
-					targets[i], _ = target.Lookup("Subdomain", minor)
-					targets[i].Name, targets[i].Class = name, target.Namespaced
-					if scopes[name] == apiextensionsv1.ClusterScoped {
-						targets[i].Class = target.ClusterScoped
-					}
-				}
+			targets := make([]target.Target, len(n.As))
+			for i, name := range n.As {
+				targets[i] = lookupTarget(name, scopes[name], minor)
 			}
 			for _, t := range targets {
 				if t.Class == target.Namespaced || t.Class == target.ClusterScoped {
@@ -73,19 +64,32 @@ func childrenOf(inputs []solve.Input, minor int) []*child {
 					if kind == "IndexedJob" {
 						kind = "Job"
 					}
-					children = append(children, &child{d, p, kind, t.Class == target.ClusterScoped, targets, minor})
+					children = append(children, &child{n, p, kind, t.Class == target.ClusterScoped, targets, minor})
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(children, func(a, b *child) int {
-		return cmp.Or(cmp.Compare(a.parent.crd.Name, b.parent.crd.Name), a.Position.Compare(b.Position))
+		return cmp.Or(cmp.Compare(a.parent.CRD.Name, b.parent.CRD.Name), a.Position.Compare(b.Position))
 	})
 	return children
 }
 
-// distinctive reports whether a part makes a name that no other resource has by accident.
-func distinctive(part template.Part) bool {
+// lookupTarget returns a built-in target, or a subdomain that stands for a kind with this scope.
+func lookupTarget(name string, scope apiextensionsv1.ResourceScope, minor int) target.Target {
+	if t, builtIn := target.Lookup(name, minor); builtIn {
+		return t
+	}
+	t, _ := target.Lookup("Subdomain", minor)
+	t.Name, t.Class = name, target.Namespaced
+	if scope == apiextensionsv1.ClusterScoped {
+		t.Class = target.ClusterScoped
+	}
+	return t
+}
+
+// makesUnique reports whether a part makes a name that no other resource has by accident.
+func makesUnique(part template.Part) bool {
 	_, generated := part.(template.Generated)
 	return generated || isMetadata(part, "uid")
 }
@@ -102,18 +106,18 @@ func (c *child) has(wanted func(template.Part) bool) bool {
 // finding returns a warning about the CRD. Causes make its fingerprint, so that a new one shows again.
 func (c *child) finding(rule finding.Rule, message string, help, causes []string) finding.Finding {
 	f := rule.At(c.Position, message, strings.Join(help, "\n"))
-	f.CRD, f.Version = c.parent.crd.Name, c.parent.version
+	f.CRD, f.Version = c.parent.CRD.Name, c.parent.Name()
 	f.Fingerprint = finding.Fingerprint(append([]string{rule.ID, f.CRD}, slices.Sorted(slices.Values(causes))...)...)
 	return f
 }
 
 func (c *child) place(message string) finding.Place {
-	return finding.Place{Message: message, Position: c.Position, CRD: c.parent.crd.Name, Version: c.parent.version}
+	return finding.Place{Message: message, Position: c.Position, CRD: c.parent.CRD.Name, Version: c.parent.Name()}
 }
 
 // String identifies the child among those of a run.
 func (c *child) String() string {
-	return fmt.Sprintf("%s %s %s", c.parent.crd.Name, c.kind, c.Template)
+	return fmt.Sprintf("%s %s %s", c.parent.CRD.Name, c.kind, c.Template)
 }
 
 // byParent cuts children, which are sorted, into those of each parent.

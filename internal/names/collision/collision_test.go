@@ -9,8 +9,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/collision"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/solve"
 )
 
@@ -58,9 +60,19 @@ func kind(t testing.TB, name string, declarations ...string) solve.Input {
 	return solve.Input{CRD: crd, Versions: map[string]solve.Version{"v1": version}}
 }
 
+func check(inputs []solve.Input) []finding.Finding {
+	var versions []*limit.Version
+	for _, kind := range solve.Solve(inputs, solve.Options{}) {
+		for _, solution := range kind.Versions {
+			versions = append(versions, solution.Version)
+		}
+	}
+	return collision.Check(inputs, versions, kube.Baseline)
+}
+
 func messages(inputs ...solve.Input) string {
 	var lines []string
-	for _, f := range collision.Check(inputs, solve.Options{}) {
+	for _, f := range check(inputs) {
 		lines = append(lines, f.Message)
 	}
 	return strings.Join(lines, "\n")
@@ -123,7 +135,7 @@ func TestWarningsAreFew(t *testing.T) {
 	for _, name := range []string{"A", "B", "C", "D"} {
 		inputs = append(inputs, kind(t, name, "Service N", "Service N-a", "Service N-b", "ClusterRole N", "Namespace N"))
 	}
-	findings := collision.Check(inputs, solve.Options{})
+	findings := check(inputs)
 	if len(findings) != 2*len(inputs) {
 		t.Errorf("got %d findings, want one of each rule for each CRD", len(findings))
 	}
@@ -136,7 +148,7 @@ func TestWarningsAreFew(t *testing.T) {
 
 func TestANewCollisionChangesTheFingerprint(t *testing.T) {
 	fingerprint := func(declarations ...string) string {
-		return collision.Check([]solve.Input{kind(t, "Set", declarations...)}, solve.Options{})[0].Fingerprint
+		return check([]solve.Input{kind(t, "Set", declarations...)})[0].Fingerprint
 	}
 	first := fingerprint("Service N", "Service N-a")
 	if fingerprint("Secret N", "Service N-a", "Service N") != first {
@@ -155,7 +167,7 @@ func BenchmarkCheck(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(kinds), func(b *testing.B) {
 			for b.Loop() {
-				collision.Check(inputs, solve.Options{})
+				check(inputs)
 			}
 		})
 	}

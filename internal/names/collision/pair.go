@@ -9,19 +9,19 @@ import (
 
 // pair is two resources whose children have one name.
 type pair struct {
-	name   string
-	shapes [2]shape
-	values [2]values
+	name     string
+	patterns [2]namePattern
+	values   [2]values
 }
 
 // nameChoices are tried in turn for the resources of an example: one that reads well, and then any.
 var nameChoices = []string{`^demo`, `demo`, ``}
 
 // findPair searches for two different resources. It gives up where an automaton grows too large.
-func findPair(a, b shape) (pair, bool) {
+func findPair(a, b namePattern) (pair, bool) {
 	for _, choice := range nameChoices {
 		names := automata.MustCompile(choice)
-		p, ok := meet([2]shape{a, b}, [2]*automata.DFA{names, names})
+		p, ok := findCommonName([2]namePattern{a, b}, [2]*automata.DFA{names, names})
 		if !ok {
 			continue
 		}
@@ -35,7 +35,7 @@ func findPair(a, b shape) (pair, bool) {
 			break
 		}
 		for _, sides := range [][2]*automata.DFA{{same, same.Complement()}, {same.Complement(), same}} {
-			if p, ok := meet([2]shape{a, b}, sides); ok {
+			if p, ok := findCommonName([2]namePattern{a, b}, sides); ok {
 				return p, true
 			}
 		}
@@ -43,15 +43,16 @@ func findPair(a, b shape) (pair, bool) {
 	return pair{}, false
 }
 
-// meet tries the shortest name that both shapes have while the resources' own names stay within names.
-func meet(shapes [2]shape, names [2]*automata.DFA) (pair, bool) {
-	p := pair{shapes: shapes}
+// findCommonName tries the shortest name that both patterns have while the resources' own names stay within names.
+func findCommonName(patterns [2]namePattern, names [2]*automata.DFA) (pair, bool) {
+	p := pair{patterns: patterns}
 	common := automata.All
-	for i := range shapes {
+	for i := range patterns {
 		var language *automata.DFA
 		var err error
-		if p.shapes[i], err = shapes[i].named(names[i]); err == nil {
-			language, err = p.shapes[i].language()
+		p.patterns[i], err = patterns[i].named(names[i])
+		if err == nil {
+			language, err = p.patterns[i].language()
 		}
 		if err == nil {
 			common, err = common.Intersect(language)
@@ -62,14 +63,14 @@ func meet(shapes [2]shape, names [2]*automata.DFA) (pair, bool) {
 	}
 	var ok bool
 	p.name, ok = common.Shortest()
-	for i := 0; ok && i < len(shapes); i++ {
-		p.values[i], ok = p.shapes[i].explain(p.name)
+	for i := 0; ok && i < len(patterns); i++ {
+		p.values[i], ok = p.patterns[i].valuesFor(p.name)
 	}
 	return p, ok
 }
 
-// mayMeet rules out most pairs by their first and last text, before any automaton is built.
-func mayMeet(a, b template.Template) bool {
+// mayBeEqual rules out most pairs by their first and last text, before any automaton is built.
+func mayBeEqual(a, b template.Template) bool {
 	text := func(part template.Part) string {
 		literal, _ := part.(template.Literal)
 		return literal.Text

@@ -43,8 +43,8 @@ func sharedNames(children []*child) []finding.Finding {
 				if len(pairs) == maxPairs {
 					break
 				}
-				if mayMeet(c.Template, other.Template) && this.prepare() && other.prepare() {
-					if p, ok := findPair(this.shape, other.shape); ok {
+				if mayBeEqual(c.Template, other.Template) && this.prepare() && other.prepare() {
+					if p, ok := findPair(this.pattern, other.pattern); ok {
 						pairs = append(pairs, p)
 					}
 				}
@@ -60,22 +60,22 @@ func sharedNames(children []*child) []finding.Finding {
 
 // cannotCollide also holds for a name that is one field of the spec: it equals any other name that its user wants it to.
 func cannotCollide(c *child) bool {
-	return c.has(distinctive) || !c.has(func(part template.Part) bool {
+	return c.has(makesUnique) || !c.has(func(part template.Part) bool {
 		_, isText := part.(template.Literal)
 		return isText || isMetadata(part, "name")
 	})
 }
 
-// candidate is a child whose shape is built when it is first needed.
+// candidate is a child whose pattern is built when it is first needed.
 type candidate struct {
 	*child
-	shape         shape
+	pattern       namePattern
 	built, usable bool
 }
 
 func (c *candidate) prepare() bool {
 	if !c.built {
-		c.shape, c.usable = shapeOf(c.child)
+		c.pattern, c.usable = patternOf(c.child)
 		c.built = true
 	}
 	return c.usable
@@ -89,7 +89,7 @@ func reportPairs(pairs []pair) finding.Finding {
 	var help, causes []string
 	var related []finding.Place
 	for i, p := range pairs {
-		this, other := p.shapes[0].child, p.shapes[1].child
+		this, other := p.patterns[0].child, p.patterns[1].child
 		causes = append(causes, min(this.String(), other.String())+" "+max(this.String(), other.String()))
 		switch {
 		case i == 0:
@@ -106,12 +106,12 @@ func reportPairs(pairs []pair) finding.Finding {
 		help = append(help, fmt.Sprintf("Pairs of templates not shown: %d.", more))
 	}
 	help = append(help, "End the templates in different text, refuse such names with a CEL rule, or check owners in the controller and accept this finding.")
-	f := pairs[0].shapes[0].child.finding(NameCollision, pairs[0].String(), help, causes)
+	f := pairs[0].patterns[0].child.finding(NameCollision, pairs[0].String(), help, causes)
 	f.Related = related
 	return f
 }
 
 func (p pair) String() string {
 	return fmt.Sprintf("%s and %s both get the %s %q",
-		p.shapes[0].describe(p.values[0]), p.shapes[1].describe(p.values[1]), p.shapes[0].child.kind, p.name)
+		p.patterns[0].describe(p.values[0]), p.patterns[1].describe(p.values[1]), p.patterns[0].child.kind, p.name)
 }

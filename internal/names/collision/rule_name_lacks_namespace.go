@@ -24,7 +24,7 @@ var NameLacksNamespace = finding.Rule{
 
 func lackingNamespace(children []*child) []finding.Finding {
 	lacking := slices.DeleteFunc(slices.Clone(children), func(c *child) bool {
-		return !c.clusterScoped || c.parent.crd.Spec.Scope != apiextensionsv1.NamespaceScoped || c.has(distinctive) || c.has(isNamespace)
+		return !c.clusterScoped || c.parent.CRD.Spec.Scope != apiextensionsv1.NamespaceScoped || c.has(makesUnique) || c.has(isNamespace)
 	})
 	var findings []finding.Finding
 	for _, siblings := range byParent(lacking) {
@@ -40,7 +40,7 @@ func lackingNamespace(children []*child) []finding.Finding {
 			help = append(help, "Likewise: "+strings.Join(others, ", ")+".")
 		}
 		help = append(help, "Put {.metadata.namespace} in the template, or accept this finding if the child is meant to be shared.")
-		findings = append(findings, first.finding(NameLacksNamespace, twins(first), help, causes))
+		findings = append(findings, first.finding(NameLacksNamespace, describeTwoNamespaces(first), help, causes))
 	}
 	return findings
 }
@@ -50,12 +50,12 @@ func isNamespace(part template.Part) bool {
 	return isMetadata(part, "namespace") || ok && (param.Like == "Namespace" || strings.Contains(strings.ToLower(param.Name), "namespace"))
 }
 
-// twins describes one resource in two namespaces.
-func twins(c *child) string {
-	if s, ok := shapeOf(c); ok {
+// describeTwoNamespaces describes one resource in two namespaces.
+func describeTwoNamespaces(c *child) string {
+	if s, ok := patternOf(c); ok {
 		for _, choice := range nameChoices {
 			names := automata.MustCompile(choice)
-			if p, ok := meet([2]shape{s, s}, [2]*automata.DFA{names, names}); ok {
+			if p, ok := findCommonName([2]namePattern{s, s}, [2]*automata.DFA{names, names}); ok {
 				return fmt.Sprintf(`%s in the namespace "a" and its twin in "b" both get the %s %q`, s.describe(p.values[0]), c.kind, p.name)
 			}
 		}

@@ -1,11 +1,10 @@
 package constrain
 
 import (
-	"slices"
-
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/collision"
 	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/solve"
 )
 
@@ -15,10 +14,10 @@ func Solve(inputs []solve.Input, options solve.Options) emit.Result {
 	if finding.HasErrors(result.Findings) {
 		return result
 	}
-	constrained := slices.Clone(inputs)
-	for i, out := range result.Outputs {
-		constrained[i].CRD = out.CRD
+	var versions []*limit.Version
+	for _, out := range result.Outputs {
+		versions = append(versions, out.Versions...)
 	}
-	result.Findings = append(result.Findings, collision.Check(constrained, options)...)
+	result.Findings = append(result.Findings, collision.Check(inputs, versions, options.Server())...)
 	return result
 }

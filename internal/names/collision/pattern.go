@@ -2,7 +2,6 @@ package collision
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/schema"
@@ -31,19 +31,19 @@ type slot struct {
 	max int
 }
 
-// shape is a template as the search sees it: with every fallback taken, since whoever sets the field has
+// namePattern is a template as the search sees it: with every fallback taken, since whoever sets the field has
 // chosen the name, and with filters that change nothing. What the search finds is rendered with them.
-type shape struct {
+type namePattern struct {
 	child *child
 	slots []slot
 }
 
-// values holds what each key of a shape stands for.
+// values holds what each key of a pattern stands for.
 type values map[string]string
 
-// shapeOf returns false where an automaton would be too large.
-func shapeOf(c *child) (shape, bool) {
-	s := shape{child: c}
+// patternOf returns false where an automaton would be too large.
+func patternOf(c *child) (namePattern, bool) {
+	s := namePattern{child: c}
 	ok := true
 	c.render(func(l leaf) string {
 		found, err := l.slot()
@@ -99,13 +99,12 @@ func (r renderer) OneOf(p template.OneOf) string {
 }
 
 func (r renderer) Ordinal(p template.Ordinal) string {
-	count := float64(cmp.Or(p.Count, math.MaxInt32))
-	if p.Path != nil {
-		if maximum := r.child.parent.at(p.Path).Maximum; maximum != nil {
-			count = *maximum + float64(p.Offset)
-		}
+	count := int64(cmp.Or(p.Count, math.MaxInt32))
+	if bound := r.child.field(p.Path); bound != nil {
+		_, greatest := limit.IntegerRange(bound.Props)
+		count = min(greatest, math.MaxInt32) + int64(p.Offset)
 	}
-	first := float64(p.From)
+	first := int64(p.From)
 	return r.textOf(leaf{key: r.numbered("ordinal"), slot: oneOf(numbers(first, first+count-1)...)})
 }
 
@@ -117,19 +116,18 @@ func (r renderer) Generated(p template.Generated) string {
 }
 
 func (r renderer) Param(p template.Param) string {
-	return r.textOf(leaf{key: p.Name, slot: func() (slot, error) { return r.child.outside(p.Like, p.Max) }})
+	return r.textOf(leaf{key: p.Name, slot: func() (slot, error) { return r.child.unknownValue(p.Like, p.Max) }})
 }
 
 func (r renderer) Field(p template.Field) string {
-	key := p.Path.Dotless()
-	return r.textOf(leaf{key: key, slot: func() (slot, error) {
+	return r.textOf(leaf{key: p.Path.Dotless(), slot: func() (slot, error) {
 		switch {
-		case isMetadata(p, "namespace"):
+		case p.Path.IsNamespace():
 			return oneOf(exampleNamespace)()
 		case template.Unconstrainable(p.Path):
-			return r.child.outside(p.Like, p.Max)
+			return r.child.unknownValue(p.Like, p.Max)
 		}
-		return field(key, r.child.parent.at(p.Path))
+		return r.child.fieldSlot(p.Path)
 	}})
 }
 
@@ -143,63 +141,44 @@ func (r renderer) Filtered(p template.Filtered) string {
 	return text
 }
 
-func (c *child) outside(like string, limit int) (slot, error) {
+func (c *child) unknownValue(like string, maxLength int) (slot, error) {
 	t, _ := target.Lookup(cmp.Or(like, "Label"), c.minor)
 	language, err := automata.Compile(t.Syntax.Pattern)
-	return slot{values: language, max: cmp.Or(limit, t.Max)}, err
+	return slot{values: language, max: cmp.Or(maxLength, t.Max)}, err
 }
 
-func field(key string, node *schema.Props) (slot, error) {
-	var s slot
-	var err error
+// fieldSlot holds the values that the solver found a field to admit, less the empty one.
+func (c *child) fieldSlot(path schema.Path) (slot, error) {
+	field := c.field(path)
 	switch {
-	case node.Enum != nil:
-		words := make([]string, len(node.Enum))
-		for i, value := range node.Enum {
-			if json.Unmarshal(value.Raw, &words[i]) != nil {
-				words[i] = string(value.Raw)
+	case field == nil:
+		// The field is only in a fallback that no resource takes.
+		return slot{values: automata.None}, nil
+	case field.IsInteger() && field.Enum == nil:
+		least, greatest := limit.IntegerRange(field.Props)
+		return oneOf(numbers(max(least, 0), greatest)...)()
+	}
+	values, err := field.Admitted.Chars.Minus(limit.Language(`^$`))
+	return slot{values: values, max: field.Admitted.MaxLength}, err
+}
+
+// field returns nil if no variant of the name reads the path.
+func (c *child) field(path schema.Path) *limit.Field {
+	for _, variant := range c.Variants {
+		for _, field := range variant.Pieces.Fields() {
+			if slices.Equal(field.Path, path) {
+				return field
 			}
 		}
-		return oneOf(words...)()
-	case node.Type == "integer":
-		lo, hi := 0.0, math.Inf(1)
-		if node.Minimum != nil {
-			if lo = max(lo, *node.Minimum); node.ExclusiveMinimum {
-				lo++
-			}
-		}
-		if node.Maximum != nil {
-			if hi = *node.Maximum; node.ExclusiveMaximum {
-				hi--
-			}
-		}
-		return oneOf(numbers(lo, hi)...)()
 	}
-	shortest := 1
-	if node.MinLength != nil {
-		shortest = max(1, int(*node.MinLength))
-	}
-	if node.MaxLength != nil {
-		s.max = int(*node.MaxLength)
-	}
-	patterns := []string{node.Pattern}
-	for _, also := range node.AllOf {
-		patterns = append(patterns, also.Pattern)
-	}
-	if key == nameKey {
-		patterns = append(patterns, target.Subdomain.Pattern)
-	}
-	if s.values, err = automata.Length(shortest, automata.Unbounded); err == nil {
-		s.values, err = matching(s.values, patterns...)
-	}
-	return s, err
+	return nil
 }
 
 // numbers returns the first few integers from lo to hi, which are enough for an example.
-func numbers(lo, hi float64) []string {
+func numbers(lo, hi int64) []string {
 	var words []string
-	for n := math.Ceil(lo); n <= hi && len(words) < 10; n++ {
-		words = append(words, strconv.FormatFloat(n, 'f', 0, 64))
+	for n := lo; n <= hi && len(words) < 10; n++ {
+		words = append(words, strconv.FormatInt(n, 10))
 	}
 	return words
 }
@@ -217,8 +196,8 @@ func matching(language *automata.DFA, patterns ...string) (*automata.DFA, error)
 	return language, nil
 }
 
-// named returns the shape with metadata.name kept within a language.
-func (s shape) named(names *automata.DFA) (shape, error) {
+// named returns the pattern with metadata.name kept within a language.
+func (s namePattern) named(names *automata.DFA) (namePattern, error) {
 	s.slots = slices.Clone(s.slots)
 	for i := range s.slots {
 		if s.slots[i].key == nameKey {
@@ -231,8 +210,8 @@ func (s shape) named(names *automata.DFA) (shape, error) {
 	return s, nil
 }
 
-// language returns every name of the shape, and more if a key repeats.
-func (s shape) language() (*automata.DFA, error) {
+// language returns every name of the pattern, and more if a key repeats.
+func (s namePattern) language() (*automata.DFA, error) {
 	language := s.slots[0].values
 	for _, next := range s.slots[1:] {
 		var err error
@@ -250,13 +229,13 @@ func (s shape) language() (*automata.DFA, error) {
 // maxSplits bounds the search for the values behind a name, which is exponential for many parts with no text between them.
 const maxSplits = 100_000
 
-// explain returns values with which the template really yields name, and which the resource may have.
-func (s shape) explain(name string) (values, bool) {
+// valuesFor returns values with which the template really yields name, and which the resource may have.
+func (s namePattern) valuesFor(name string) (values, bool) {
 	found, budget := values{}, maxSplits
 	var split func(slots []slot, rest string) bool
 	split = func(slots []slot, rest string) bool {
 		if len(slots) == 0 {
-			return rest == "" && s.yields(found, name)
+			return rest == "" && s.produces(found, name)
 		}
 		first := slots[0]
 		if known, ok := found[first.key]; ok {
@@ -279,7 +258,7 @@ func (s shape) explain(name string) (values, bool) {
 	return found, split(s.slots, name)
 }
 
-func (s shape) yields(v values, name string) bool {
+func (s namePattern) produces(v values, name string) bool {
 	c := s.child
 	rendered := c.render(func(l leaf) string { return cmp.Or(l.text, v[l.key]) })
 	suits := !slices.ContainsFunc(c.targets, func(t target.Target) bool { return !t.Accepts(name) }) &&
@@ -289,7 +268,7 @@ func (s shape) yields(v values, name string) bool {
 }
 
 // describe returns the resource for a message: Cache "demo" (spec.pools[*].name "a").
-func (s shape) describe(v values) string {
+func (s namePattern) describe(v values) string {
 	text := "any " + s.child.parent.kind()
 	if name, ok := v[nameKey]; ok {
 		text = fmt.Sprintf("%s %q", s.child.parent.kind(), name)
