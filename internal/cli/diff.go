@@ -18,6 +18,7 @@ import (
 type diffFlags struct {
 	base, render, reason, failOn, kubeVersion string
 	all, accept                               bool
+	from                                      *fromFlags
 }
 
 func newDiffCommand() *cobra.Command {
@@ -35,14 +36,13 @@ func newDiffCommand() *cobra.Command {
 			"  namesake diff --base origin/main config/crd --accept --reason 'these URLs never worked'",
 		ValidArgsFunction: completeManifests,
 	}
-	shared, f := addCheckFlags(cmd), &diffFlags{}
-	from := addFromFlags(cmd)
+	shared, f := addCheckFlags(cmd, string(report.Changelog)), &diffFlags{from: addFromFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare the work tree with `REF`: a git tag itself, or the merge base with any other revision")
 	flags.StringVar(&f.render, "render", "", "run this shell `COMMAND` in both trees, and read the CRDs from its output")
 	flags.BoolVar(&f.all, "all", false, "show safe changes too, as notes")
 	flags.StringVar(&f.failOn, "fail-on", string(finding.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
-	flags.BoolVar(&f.accept, "accept", false, "record the current errors in "+config.FileName+", so that they pass from now on")
+	flags.BoolVar(&f.accept, "accept", false, "record the current errors in "+config.FileName+", and remove the entries that the base no longer needs")
 	flags.StringVar(&f.reason, "reason", "", "with --accept, the `TEXT` that says why")
 	flags.StringVar(&f.kubeVersion, "kube-version", kube.Newest.String(), "report what a server of this `VERSION` would refuse of the upgrade")
 	completeWords(cmd, "fail-on", string(finding.Unproven), string(finding.Breaking))
@@ -60,34 +60,52 @@ func newDiffCommand() *cobra.Command {
 			return fmt.Errorf("--kube-version: %w", err)
 		}
 		rep := report.Report{Noun: "CRD", Rules: diff.Rules}
-		sides, err := f.sides(run, args)
-		if err != nil {
-			return run.finish(rep, err)
-		}
-		rep.Revisions = revisionsOf(sides)
-		if base := sides[0].revision; base != nil && base.IsEmpty() {
-			// A first commit can break nobody, with or without CRDs.
-			run.flags.allowEmpty = true
-		}
-		// With a file unread, its CRDs would look removed or new. So nothing is compared unless all is read.
-		old, next, err := f.read(run, sides, args)
-		if err == nil {
-			rep.Findings, rep.Checked, err = diff.Compare(old, next, diff.Options{Server: server, All: f.all})
-		}
-		if err == nil && len(rep.Findings) > 0 {
-			err = from.relocate(rep.Findings)
-		}
-		for i, change := range rep.Findings {
-			if change.Verdict == finding.Unproven && f.failOn == string(finding.Breaking) {
-				rep.Findings[i].Severity = finding.Warning
-			}
-		}
-		if err == nil && f.accept {
-			err = acceptErrors(run, rep.Findings, f.reason)
-		}
+		err = f.compare(run, args, diff.Options{Server: server, All: f.all, ReleaseNotes: run.format == report.Changelog}, &rep)
 		return run.finish(rep, err)
 	}
 	return cmd
+}
+
+// compare fills in the report, and records what --accept is to.
+func (f *diffFlags) compare(run *checkRun, args []string, opts diff.Options, rep *report.Report) error {
+	sides, err := f.sides(run, args)
+	if err != nil {
+		return err
+	}
+	rep.Revisions = revisionsOf(sides)
+	base := sides[0].revision
+	if base != nil && base.IsEmpty() {
+		run.flags.allowEmpty = true // A first commit can break nobody, with or without CRDs.
+	}
+	// With a file unread, its CRDs would look removed or new. So nothing is compared unless all is read.
+	old, next, err := f.read(run, sides, args)
+	if err != nil {
+		return err
+	}
+	rep.Findings, rep.Checked, err = diff.Compare(old, next, opts)
+	if err == nil && len(rep.Findings) > 0 {
+		err = f.from.relocate(rep.Findings)
+	}
+	if err != nil {
+		return err
+	}
+	f.applyFailOn(rep.Findings)
+	if opts.ReleaseNotes {
+		rep.Changes = run.config.ApplyRules(rep.Findings)
+	}
+	return f.updateAccepted(run, base, rep.Findings)
+}
+
+func (f *diffFlags) applyFailOn(findings []finding.Finding) {
+	for i, change := range findings {
+		switch {
+		case change.Verdict != finding.Unproven || change.Severity != finding.Error:
+		case f.failOn == string(finding.Breaking):
+			findings[i].Severity = finding.Warning
+		default:
+			findings[i].Help += "\nWith --fail-on=breaking, unproven changes are only warnings."
+		}
+	}
 }
 
 func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
@@ -95,8 +113,8 @@ func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.failOn != string(finding.Unproven) && f.failOn != string(finding.Breaking):
 		return fmt.Errorf("--fail-on takes unproven or breaking, not %q", f.failOn)
-	case f.accept && strings.TrimSpace(f.reason) == "":
-		return errors.New("--accept needs --reason TEXT, for whoever reads " + config.FileName + " later")
+	case f.accept && f.base == "" && strings.TrimSpace(f.reason) == "":
+		return errNoReason
 	case given("reason") && !f.accept:
 		return errors.New("--reason goes with --accept")
 	case given("base") && f.base == "":
@@ -114,25 +132,5 @@ func (f *diffFlags) check(cmd *cobra.Command, args []string) error {
 	case f.base != "" && slices.Contains(args, "-"):
 		return errors.New(`standard input ("-") has no earlier revision: use --render with the command that writes it`)
 	}
-	return nil
-}
-
-func acceptErrors(run *checkRun, findings []finding.Finding, reason string) error {
-	var entries []config.Accepted
-	for _, f := range run.config.ApplyRules(findings) {
-		if f.Severity == finding.Error || f.Severity == finding.Warning && run.flags.strict {
-			entries = append(entries, config.Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint, Reason: reason})
-		}
-	}
-	added, err := run.config.Append(entries)
-	if err != nil {
-		return err
-	}
-	run.progress.clear()
-	noun := "findings"
-	if added == 1 {
-		noun = "finding"
-	}
-	run.cmd.PrintErrf("Accepted %d new %s in %s.\n", added, noun, run.config.Path)
 	return nil
 }

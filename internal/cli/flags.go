@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,18 +19,21 @@ type checkFlags struct {
 	allowEmpty bool
 	exclude    []string
 	config     string
+	// furtherFormats are those that only this command has.
+	furtherFormats []string
 }
 
 // addCheckFlags adds the shared flags to cmd. Its RunE then calls start, and returns what the run's finish does.
-func addCheckFlags(cmd *cobra.Command) *checkFlags {
-	f := &checkFlags{}
+func addCheckFlags(cmd *cobra.Command, furtherFormats ...string) *checkFlags {
+	f := &checkFlags{furtherFormats: furtherFormats}
+	formats := slices.Concat(report.Formats, furtherFormats)
 	flags := cmd.Flags()
-	flags.StringVar(&f.format, "format", string(report.Text), "print findings in this `FORMAT`: text, json, github, sarif, markdown or test")
+	flags.StringVar(&f.format, "format", string(report.Text), "print findings in this `FORMAT`: "+strings.Join(formats, ", "))
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 for warnings too")
 	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "exit 0 when there is nothing to check")
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files and directories that match `GLOB`; may repeat")
 	flags.StringVar(&f.config, "config", "", "read this `FILE` instead of the nearest "+config.FileName)
-	completeWords(cmd, "format", report.Formats...)
+	completeWords(cmd, "format", formats...)
 	return f
 }
 

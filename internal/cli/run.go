@@ -50,7 +50,7 @@ func (f *checkFlags) start(cmd *cobra.Command) (*checkRun, error) {
 		cmd: cmd, flags: f, config: cfg, progress: newProgressLine(cmd.ErrOrStderr()), files: map[string]*manifest.File{},
 		offDisk: map[string]bool{}, finder: manifest.Finder{Exclude: slices.Clone(cfg.Excluded()), Stdin: cmd.InOrStdin()},
 	}
-	if r.format, err = report.ParseFormat(f.format); err != nil {
+	if r.format, err = report.ParseFormat(f.format, f.furtherFormats...); err != nil {
 		return nil, err
 	}
 	for _, pattern := range f.exclude {

@@ -57,7 +57,7 @@ func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []findin
 	findings = finding.Ordered(findings)
 	used := make(map[Accepted]bool, len(c.Accept))
 	for _, a := range c.Accept {
-		used[a.key()] = false
+		used[a.key()] = c.merged[a.key()]
 	}
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) (accepted bool) {
 		var keys []Accepted
@@ -81,6 +81,22 @@ func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []findin
 	}
 	finding.Sort(findings)
 	return c.ApplyRules(findings)
+}
+
+// MarkMerged returns the entries for the rules that ran which match no finding, and which base, the configuration
+// of the revision that diff compares with, has too. Their changes are in that revision, so Filter adds no note for them.
+func (c *Config) MarkMerged(base *Config, findings []finding.Finding, ran []finding.Rule) []Accepted {
+	c.merged = map[Accepted]bool{}
+	for _, a := range base.Accept {
+		c.merged[a.key()] = a.Fingerprint != "" && slices.ContainsFunc(ran, func(r finding.Rule) bool { return r.ID == a.Rule })
+	}
+	found := map[string]bool{}
+	for _, f := range finding.Ordered(findings) {
+		for _, fingerprint := range append([]string{f.Fingerprint}, f.FormerFingerprints...) {
+			found[fingerprint] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c.Accept), func(a Accepted) bool { return !c.merged[a.key()] || found[a.Fingerprint] })
 }
 
 func (a Accepted) key() Accepted {

@@ -36,6 +36,8 @@ type Config struct {
 
 	globs  []manifest.Glob
 	source strict.Source
+	// merged holds the entries that MarkMerged has found.
+	merged map[Accepted]bool
 }
 
 // Defaults stand in for flags that the command line leaves out.

@@ -9,12 +9,6 @@ import (
 	"github.com/namesake/namesake/internal/yaml/yamltext"
 )
 
-// Append is EditAccepted with nothing to remove.
-func (c *Config) Append(entries []Accepted) (added int, err error) {
-	added, _, err = c.EditAccepted(entries, nil)
-	return added, err
-}
-
 // EditAccepted adds the entries that the file lacks and removes those that it has, whatever their reason, and counts both.
 // It creates the file if need be, and keeps its comments. Afterwards c is the new content.
 func (c *Config) EditAccepted(add, remove []Accepted) (added, removed int, err error) {

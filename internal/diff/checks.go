@@ -9,42 +9,60 @@ import (
 	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 const stillPasses = "Every value that the old schema accepts here passes it."
 
-// compareChecks judges each check that is new, and each old one that sees something new: a field in shifted,
-// or the value itself if it is retyped.
-func (s spot) compareChecks(shifted []string, retyped bool) {
-	gone, added, kept := matchChecks(s.was.Checks, s.node.Checks)
+// checkPair is the step from one check to another. Either may be nil, and both are the same if only its input has changed.
+type checkPair struct{ old, next *canonical.Check }
+
+func (c checkPair) either() *canonical.Check { return cmp.Or(c.next, c.old) }
+
+// compareChecks judges each check that is new or gone, and each one that stays and sees something new:
+// one of the fields, or the value itself if it is retyped.
+func (s schemaPair) compareChecks(fieldsSeenDifferently []string, retyped bool) {
+	gone, added, kept := matchChecks(s.oldNode.Checks, s.newNode.Checks)
+	var steps []checkPair
 	for _, c := range added {
-		var old *canonical.Check
+		step := checkPair{next: c}
 		if i := predecessor(c, gone, added); i >= 0 {
-			old = gone[i]
+			step.old = gone[i]
 			gone = slices.Delete(gone, i, i+1)
 		}
-		s.judge(old, c)
+		steps = append(steps, step)
 	}
-	for _, old := range gone {
-		if !old.Implied && s.node != canonical.Anything {
-			s.judge(old, nil)
+	for _, c := range gone {
+		if !c.Implied && s.newNode != canonical.Anything {
+			steps = append(steps, checkPair{old: c})
 		}
 	}
 	for _, c := range kept {
-		switch c.Keyword {
-		case canonical.Rule:
-			if !retyped && !slices.ContainsFunc(shifted, func(name string) bool { return encode.Mentions(c, name) || name == s.name() }) {
-				continue
-			}
-		case canonical.MaxProperties, canonical.Enum, canonical.AllOf, canonical.AnyOf, canonical.OneOf, canonical.Not:
-			if len(shifted) == 0 {
-				continue
-			}
-		default:
-			continue
+		if s.seesDifference(c, fieldsSeenDifferently, retyped) {
+			steps = append(steps, checkPair{c, c})
 		}
-		s.judge(c, c)
 	}
+	var changes []checkChange
+	for _, step := range steps {
+		c := s.judgeCheck(step)
+		// A check that the author has not touched, or not written, is news only if it may refuse something.
+		if !c.isSafe() || step.old != step.next && !step.either().Implied {
+			changes = append(changes, c)
+		}
+	}
+	for _, c := range s.mergeGeneratedRules(changes) {
+		s.recordAt(c.at, c.source, c.change)
+	}
+}
+
+func (s schemaPair) seesDifference(c *canonical.Check, fieldsSeenDifferently []string, retyped bool) bool {
+	switch c.Keyword {
+	case canonical.Rule:
+		return retyped || slices.ContainsFunc(fieldsSeenDifferently, func(name string) bool { return encode.Mentions(c, name) || name == s.name() })
+	case canonical.MaxProperties, canonical.Enum, canonical.AllOf, canonical.AnyOf, canonical.OneOf, canonical.Not:
+		return len(fieldsSeenDifferently) > 0
+	}
+	return false
 }
 
 // matchChecks leaves out the checks that other rules judge.
@@ -69,20 +87,20 @@ func matchChecks(old, next []*canonical.Check) (gone, added, kept []*canonical.C
 		case oldIDs[c.ID]:
 			kept = append(kept, c)
 		default:
-			reworded := slices.IndexFunc(gone, func(old *canonical.Check) bool {
+			reformatted := slices.IndexFunc(gone, func(old *canonical.Check) bool {
 				return old.Keyword == canonical.Rule && c.Keyword == canonical.Rule && encode.SameRule(old, c)
 			})
-			if reworded < 0 {
+			if reformatted < 0 {
 				added = append(added, c)
 			} else {
-				gone, kept = slices.Delete(gone, reworded, reworded+1), append(kept, c)
+				gone, kept = slices.Delete(gone, reformatted, reformatted+1), append(kept, c)
 			}
 		}
 	}
 	return gone, added, kept
 }
 
-// predecessor returns the index of the check that c seems to replace, or -1. It matters only to the wording.
+// predecessor returns the index of the check that c seems to replace, or -1. No verdict depends on it.
 func predecessor(c *canonical.Check, gone, added []*canonical.Check) int {
 	alike := func(other *canonical.Check) bool { return other.Keyword == c.Keyword && !other.Implied }
 	count := func(checks []*canonical.Check) int {
@@ -97,55 +115,66 @@ func predecessor(c *canonical.Check, gone, added []*canonical.Check) int {
 	return slices.IndexFunc(gone, alike)
 }
 
-// judge records the step from one check to another. Either may be nil, and both are one if only its input changed.
-func (s spot) judge(old, next *canonical.Check) {
-	var c *change
-	var fix string
-	switch either := cmp.Or(next, old); either.Keyword {
-	case canonical.Required:
-		c, fix = s.requiredChanged(either, next != nil)
-	case canonical.Rule:
-		c, fix = s.ruleChanged(old, next)
-	default:
-		c, fix = s.constraintChanged(old, next)
-	}
-	if next == nil {
-		c.why = "A constraint is dropped."
-		return
-	}
-	if !next.Implied {
-		c.source = versionPath(s.index) + ".schema.openAPIV3Schema" + next.Source
-	}
-	s.proveOrQueueCheck(c, next, fix)
-	if c.verdict == finding.Safe && (old == next || next.Implied) {
-		s.pair.changes = s.pair.changes[:len(s.pair.changes)-1]
-	}
+// checkChange is a change to a check, on its way to be recorded. Its source leads from openAPIV3Schema.
+type checkChange struct {
+	change
+	checkPair
+	at schema.Path
+	// whyHarmless is the argument if the new check refuses nothing, and fix the advice if it does.
+	whyHarmless, fix string
 }
 
-func (s spot) proveOrQueueCheck(c *change, refusing *canonical.Check, fix string) {
-	if refusing.Implied {
-		// The server adds these for x-kubernetes-embedded-resource, and they are all one cause.
-		at := s.path
-		for len(at) > 0 && !s.New.At(at).Embedded {
-			at = at[:len(at)-1]
-		}
-		c.rule, c.subject, c.path, c.what, c.cause = TypeChanged, at.String(), at.String(), "is now an embedded resource", at.String()+" embedded"
-		fix = "It must now have apiVersion, kind and valid metadata."
+func (s schemaPair) judgeCheck(step checkPair) checkChange {
+	var c checkChange
+	switch {
+	case step.next != nil && step.next.Implied:
+		c = s.describeEmbedding()
+	case step.either().Keyword == canonical.Required:
+		c = s.describeRequired(step)
+	case step.either().Keyword == canonical.Rule:
+		c = s.describeRule(step)
+	default:
+		c = s.describeConstraint(step)
 	}
-	s.proveOrQueueWitness(c, prove.Claim{Goal: encode.Fails(s.path, refusing), At: s.path, Effect: prove.Refused, Check: refusing}, fix)
+	c.checkPair = step
+	if step.next == nil {
+		c.judgement = safe("A constraint is dropped.")
+	} else {
+		c.judgement = s.proveOrQueueCheck(step.next, c.fix, safe(c.whyHarmless))
+	}
+	if step.next != nil && !step.next.Implied {
+		c.source = step.next.Source
+	}
+	if c.isSafe() && s.pair.ReleaseNotes && s.isRelaxed(step) {
+		c.section = finding.SectionRelaxed
+	}
+	return c
+}
+
+func (s schemaPair) proveOrQueueCheck(check *canonical.Check, fix string, ifAlwaysPassed judgement) judgement {
+	return s.proveOrQueueWitness(prove.Claim{Goal: encode.Fails(s.path, check), At: s.path, Effect: prove.Refused, Check: check}, fix, ifAlwaysPassed)
+}
+
+// isRelaxed tells a check that is loosened or dropped from one that is only restated, perhaps as another keyword or rule.
+func (s schemaPair) isRelaxed(step checkPair) bool {
+	if step.old == nil || step.old == step.next || step.old.Keyword == canonical.Required && s.newNode.Member(step.old.Text) == nil {
+		return false
+	}
+	backwards := prove.Compare(s.NewEndpoint, s.OldEndpoint, s.New, s.Old)
+	return !backwards.Impossible(prove.Claim{Goal: encode.Fails(s.path, step.old)})
 }
 
 // causeOf identifies the step from one check to another. A long pattern, rule or enum is taken to come
 // from one shared type, whatever the field is called.
-func (s spot) causeOf(old, next *canonical.Check) string {
+func (s schemaPair) causeOf(step checkPair) string {
 	const longText, longEnum = 24, 60
-	var ids []string
-	for _, c := range []*canonical.Check{old, next} {
-		if ids = append(ids, ""); c != nil {
-			ids[len(ids)-1] = c.ID
+	ids := make([]string, 2)
+	for i, c := range []*canonical.Check{step.old, step.next} {
+		if c != nil {
+			ids[i] = c.ID
 		}
 	}
-	if c := cmp.Or(next, old); len(c.Text) >= longText || c.Keyword == canonical.Enum && len(c.ID) >= longEnum {
+	if c := step.either(); len(c.Text) >= longText || c.Keyword == canonical.Enum && len(c.ID) >= longEnum {
 		return strings.Join(ids, " ")
 	}
 	return s.name() + " " + strings.Join(ids, " ")

@@ -2,26 +2,25 @@ package diff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
-// explain says what a witness shows, what becomes of stored objects, and what to do.
-func (c *claim) explain(w *prove.Difference) (finding.Fate, string) {
-	fate, words := c.fate(w)
-	return fate, strings.Join([]string{c.outcome(w), words, c.fix}, "\n")
-}
-
-func (c *claim) outcome(w *prove.Difference) string {
+// outcome says what the two CRDs make of the witness.
+func (e *evidence) outcome() string {
+	w := e.witness
 	request := "the object below"
 	switch {
-	case c.InStatus(c.Claim) && !c.SkipStatus:
+	case w.Steps[len(w.Steps)-1].Subresource != "":
 		request = "the write to /status below"
 	case w.Before != nil:
 		request = "the update below"
@@ -35,7 +34,7 @@ func (c *claim) outcome(w *prove.Difference) string {
 	case w.Pruned != "":
 		return accepted + fmt.Sprintf("The new one drops a field or, for kubectl, refuses it:\n  unknown field %q", w.Pruned)
 	}
-	return accepted + fmt.Sprintf("The new one stores it differently: %s goes %s.", c.At, fromTo(spellRead(w.Was), spellRead(w.Is)))
+	return accepted + fmt.Sprintf("The new one stores it differently: %s %s.", e.claim.At, plain(fromTo("goes", spellRead(w.Was), spellRead(w.Is))))
 }
 
 func spellRead(values []any) string {
@@ -60,27 +59,74 @@ func serverWords(err *field.Error) string {
 	return short.Error()
 }
 
-// fate says whether objects that are stored already are forgiven or stranded.
-func (c *claim) fate(w *prove.Difference) (finding.Fate, string) {
-	switch was := c.Old.At(c.At); {
-	case w.Refusal != nil:
+// storedObjects says what a break does to the objects that a cluster holds already.
+type storedObjects struct {
+	fate finding.Fate
+	// forAuthors goes into the finding, and forUsers into release notes.
+	forAuthors, forUsers string
+}
+
+func (e *evidence) storedObjects() storedObjects {
+	if e.witness.Refusal == nil {
+		return e.afterAlteration()
+	}
+	stored := e.afterRefusal()
+	// OLM runs the schema's keywords on every stored object, without forgiveness. It runs neither CEL nor the check for repeats.
+	if !e.isAbout(canonical.Rule) && !e.isAbout(canonical.Unique) && e.change.rule.ID != SubresourceChanged.ID {
+		stored.forAuthors += "\nOLM refuses to upgrade an operator while a cluster holds such an object."
+	}
+	return stored
+}
+
+func (e *evidence) isAbout(keyword canonical.Keyword) bool {
+	return e.claim.Check != nil && e.claim.Check.Keyword == keyword
+}
+
+func (e *evidence) afterAlteration() storedObjects {
+	c := e.claim
+	old := c.Old.At(c.At)
+	hadDefault := old != nil && old.Default != nil
+	switch {
 	case c.SkipStatus:
-		return finding.Forgiven, "Stored objects are forgiven: they keep their status."
-	case len(w.Was) > 0 && (was.Default == nil || c.Edit == nil):
-		return finding.Altered, "Stored objects lose the data, for good at their next write."
-	case was.Default == nil:
-		return finding.Altered, "Stored objects that lack the field change too: the server fills in defaults when it reads."
-	default:
-		return finding.Forgiven, "Stored objects are forgiven: they keep the old default until a write leaves the field out."
+		return storedObjects{finding.Forgiven, "Stored objects are forgiven: they keep their status.", ""}
+	case c.OldEndpoint.Storage != nil && c.Edit != nil:
+		return storedObjects{finding.Altered, "Stored objects that lack the field can change too, at their next write.", "Existing objects can change too."}
+	case len(e.witness.Was) > 0 && (!hadDefault || e.change.rule.ID != DefaultChanged.ID && c.Edit == nil):
+		return storedObjects{finding.Altered, "Stored objects lose the data, for good at their next write.", "Existing objects lose the data."}
+	case !hadDefault:
+		return storedObjects{
+			finding.Altered, "Stored objects that lack the field change too: the server fills in defaults when it reads.",
+			"Existing objects that lack it get the default too.",
+		}
 	}
-	if w.Stranded {
-		return finding.Stranded, "Stored objects like it are STRANDED: every write that does not mend them is refused, even the removal of a finalizer."
+	return storedObjects{
+		finding.Forgiven, "Stored objects are forgiven: they keep the old default until a write leaves the field out.",
+		"Existing objects keep the old default.",
 	}
-	if c.Check != nil && encode.UsesOldSelf(c.Check) || w.Before != nil {
-		return finding.Forgiven, "Stored objects are forgiven: other writes to them still work."
-	}
-	if !c.pair.server.Ratchets() && (c.Check == nil || c.Check.Keyword != canonical.Unique) {
-		return finding.Stranded, "Stored objects like it are STRANDED on " + c.pair.server.String() + ", which checks unchanged values too: every write that does not mend them is refused."
+}
+
+func (e *evidence) afterRefusal() storedObjects {
+	c, w := e.claim, e.witness
+	const fixFirst = "Do so for existing objects before you upgrade: afterwards they can be neither updated nor finalized until they comply."
+	applyErr := e.applyError()
+	switch {
+	case !c.pair.Server.Ratchets() && !e.isAbout(canonical.Unique) && (c.Check == nil || !encode.UsesOldSelf(c.Check)):
+		return storedObjects{finding.Stranded, "Stored objects like it are STRANDED on " + c.pair.Server.String() +
+			", which checks unchanged values too: every write that does not fix them is refused.", fixFirst}
+	case w.Stranded:
+		return storedObjects{finding.Stranded, "Stored objects like it are STRANDED: every write that does not fix them is refused, even the removal of a finalizer.", fixFirst}
+	case applyErr != nil:
+		return storedObjects{
+			finding.Stranded,
+			"Stored objects like it are STRANDED for server-side apply, which can no longer read them. Only a patch or an update can fix them:\n  " + brief(applyErr.Error()),
+			"Fix existing objects with a patch: server-side apply fails on them until then.",
+		}
+	case c.Check != nil && encode.UsesOldSelf(c.Check):
+		return e.afterTransitionRule()
+	case e.isAbout(canonical.Unique):
+		return storedObjects{finding.Forgiven, "Stored objects with repeats are forgiven.", "Existing objects keep working."}
+	case c.At.IsName():
+		return storedObjects{finding.Forgiven, "Stored objects are forgiven: their names never change, and are not checked again.", "Existing objects keep working."}
 	}
 	// The server cannot pair the items of a list without keys, so it forgives such a list only as a whole.
 	unit := c.At
@@ -90,12 +136,109 @@ func (c *claim) fate(w *prove.Difference) (finding.Fate, string) {
 			break
 		}
 	}
-	fate := fmt.Sprintf("Stored objects are forgiven while %s stays as it is.", unit)
-	if c.Check != nil && c.Check.Keyword == canonical.Unique {
-		fate = "Stored objects with repeats are forgiven."
+	stored := forgivenWhile(unit)
+	if c.StatusApart && (c.InStatus(c.Claim) || e.isAbout(canonical.Rule)) {
+		stored.forAuthors += " Servers before 1.33 still refuse their status writes."
 	}
-	if c.StatusApart && (c.InStatus(c.Claim) || c.Check != nil && c.Check.Keyword == canonical.Rule) {
-		fate += " Servers before 1.33 still refuse their status writes."
+	return stored
+}
+
+// applyError returns why server-side apply cannot read the stored witness. That takes another type, or a list item without its key.
+func (e *evidence) applyError() error {
+	if !slices.Contains([]string{TypeChanged.ID, MergeChanged.ID, RequiredChanged.ID}, e.change.rule.ID) {
+		return nil
 	}
-	return finding.Forgiven, fate
+	return e.claim.NewEndpoint.ApplyError(e.witness.Stored)
+}
+
+func forgivenWhile(unchanged ...schema.Path) storedObjects {
+	var paths, dotless []string
+	for _, path := range unchanged {
+		paths, dotless = append(paths, path.String()), append(dotless, path.Dotless())
+	}
+	stay := " stays as it is."
+	if len(paths) > 1 {
+		stay = " stay as they are."
+	}
+	return storedObjects{
+		finding.Forgiven, "Stored objects are forgiven while " + strings.Join(paths, " and ") + stay,
+		"Existing objects keep working while " + strings.Join(dotless, " and ") + stay,
+	}
+}
+
+// afterTransitionRule is for rules that read oldSelf, which the server never forgives: they decide themselves which updates to refuse.
+func (e *evidence) afterTransitionRule() storedObjects {
+	watched := e.watchedFields()
+	if len(watched) == 0 {
+		return storedObjects{finding.Forgiven, "Stored objects are forgiven: the rule applies only to new ones.", "Existing objects keep working."}
+	}
+	stored := forgivenWhile(watched...)
+	for _, path := range watched {
+		raised := runtime.DeepCopyJSON(e.witness.Stored)
+		if e.witness.Before != nil || !raiseCount(raised, path) {
+			continue
+		}
+		if slices.ContainsFunc(e.change.claims, func(c *claim) bool { return c.RefusesUpdate(c.Claim, e.witness.Stored, raised) }) {
+			stored.forAuthors += fmt.Sprintf(" One that breaks the rule can no longer scale up: raising %s is refused.", path)
+			stored.forUsers += fmt.Sprintf(" Those that do not comply cannot raise %s.", path.Dotless())
+		}
+	}
+	return stored
+}
+
+// watchedFields returns the fields that the change's rules read in an update, and that an update can change.
+func (e *evidence) watchedFields() []schema.Path {
+	var read []schema.Path
+	for _, c := range e.change.claims {
+		rule, err := celexpr.Parse(c.Check.Text)
+		if err != nil {
+			return []schema.Path{c.At}
+		}
+		comparesWithOld := slices.ContainsFunc(rule.Reads, func(r celexpr.Read) bool { return r.Old && (len(r.Path) > 0 || !r.Shallow) })
+		if !comparesWithOld && e.witness.Before == nil {
+			continue
+		}
+		for _, r := range rule.Reads {
+			if path := slices.Concat(c.At, r.Path); !path.IsName() && (len(r.Path) > 0 || !r.Shallow) {
+				read = append(read, path)
+			}
+		}
+		if len(read) == 0 && len(c.At) > 0 {
+			read = append(read, c.At)
+		}
+	}
+	// A path that another one continues is only there to guard that read.
+	var watched []schema.Path
+	for _, path := range read {
+		isGuard := slices.ContainsFunc(read, func(other schema.Path) bool { return len(other) > len(path) && other.HasPrefix(path) })
+		if !isGuard && !slices.ContainsFunc(watched, func(other schema.Path) bool { return slices.Equal(other, path) }) {
+			watched = append(watched, path)
+		}
+	}
+	return watched
+}
+
+// raiseCount adds one to the integer fields that a path leads to, and reports whether there are any.
+func raiseCount(object map[string]any, path schema.Path) (raised bool) {
+	if len(path) == 0 {
+		return false
+	}
+	name := path[len(path)-1].Name
+	for _, parent := range objectsAt(path[:len(path)-1], object) {
+		if count, ok := parent[name].(int64); ok {
+			parent[name], raised = count+1, true
+		}
+	}
+	return raised
+}
+
+// objectsAt returns the objects among the values that a path leads to.
+func objectsAt(path schema.Path, object map[string]any) []map[string]any {
+	var objects []map[string]any
+	for _, value := range path.Values(object) {
+		if member, ok := value.(map[string]any); ok {
+			objects = append(objects, member)
+		}
+	}
+	return objects
 }

@@ -1,11 +1,14 @@
 // Package diff judges the changes between two sets of CRDs by what they accept, not by their text.
 //
 // A change is safe only with an argument, and breaking only with a witness that the server's code has
-// confirmed or with a reason that no object could show. Anything else is unproven.
+// confirmed or with a reason that no object could show. Anything else is unproven, and so is a difference
+// that no rule has claimed.
 //
-// The work has three steps. Each pair of CRDs is walked for changes (resource.go, schema.go), and package
-// prove shows those safe that it can. The rest are grouped by cause (findings.go). Each cause then gets
-// one witness. The package must not know about git, flags or output formats.
+// The work has three steps. Each pair of CRDs is walked for changes (resource.go, schema.go), and each rule judges
+// its own, with a proof from package prove where it can. The changes are then grouped by cause, and each cause
+// that is still unproven is searched for one witness (findings.go).
+//
+// The package must not know about git, flags, output formats, or the wording of the server's errors.
 package diff
 
 import (
@@ -24,7 +27,7 @@ import (
 var Rules = []finding.Rule{
 	CRDRemoved, VersionRemoved, StorageChanged, ScopeChanged, NamesChanged, SubresourceChanged, SelectableFieldRemoved, UpgradeRefused,
 	FieldRemoved, TypeChanged, RequiredChanged, ConstraintChanged, ValidationRuleChanged, DefaultChanged, MergeChanged, CompatibleChange,
-	NotCompared,
+	UnjudgedChange, NotCompared,
 }
 
 // Options tune a comparison.
@@ -33,10 +36,12 @@ type Options struct {
 	Server kube.Version
 	// All asks for the safe changes too.
 	All bool
+	// ReleaseNotes does so too, and gives each finding the notes that tell users of it.
+	ReleaseNotes bool
 }
 
 // Compare returns a finding for each cause of change between two sets, and the number of CRDs in either.
-// Breaking and unproven findings are errors, and safe ones are notes.
+// Safe findings are notes. The others are errors, unless only a cluster could tell what the change does.
 func Compare(old, next *Set, opts Options) (findings []finding.Finding, compared int, err error) {
 	if opts.Server == 0 {
 		opts.Server = kube.Newest
@@ -48,24 +53,23 @@ func Compare(old, next *Set, opts Options) (findings []finding.Finding, compared
 	}
 	changes := make([][]*change, len(names))
 	err = inParallel(len(names), func(i int) error {
-		p, err := newPair(names[i], old, next)
+		p, err := newPair(names[i], old, next, opts)
 		if p == nil {
 			return err
 		}
-		p.server = opts.Server
 		changes[i] = p.compare(added)
-		if !opts.All {
-			changes[i] = slices.DeleteFunc(changes[i], func(c *change) bool { return c.verdict == finding.Safe })
+		if !opts.All && !opts.ReleaseNotes {
+			changes[i] = slices.DeleteFunc(changes[i], (*change).isSafe)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, 0, err
 	}
-	causes := groupByCause(slices.Concat(slices.Concat(changes...), nameConflicts(old.crds, next.crds)))
-	findings = make([]finding.Finding, len(causes))
-	err = inParallel(len(causes), func(i int) error {
-		findings[i] = causes[i].finding()
+	groups := groupByCause(slices.Concat(slices.Concat(changes...), nameConflicts(old.crds, next.crds)))
+	findings = make([]finding.Finding, len(groups))
+	err = inParallel(len(groups), func(i int) error {
+		findings[i] = groups[i].finding(opts.ReleaseNotes)
 		return nil
 	})
 	findings = append(findings, changedXRDs(old, next)...)

@@ -3,90 +3,111 @@ package diff
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/prove"
 )
 
-// cause is the changes that make one finding.
-type cause []*change
+// group is the changes that have one cause, and make one finding.
+type group []*change
 
-func groupByCause(changes []*change) []cause {
+func groupByCause(changes []*change) []group {
 	type key struct {
 		rule, cause string
 		verdict     finding.Verdict
 	}
-	var causes []cause
+	var groups []group
 	index := map[key]int{}
 	for _, c := range changes {
-		k := key{c.rule.ID, c.cause, c.verdict}
-		i, seen := index[k]
-		if !seen {
-			i, index[k], causes = len(causes), len(causes), append(causes, nil)
+		k := key{c.rule.ID, c.cause, c.verdict()}
+		if _, seen := index[k]; !seen {
+			index[k] = len(groups)
+			groups = append(groups, nil)
 		}
-		causes[i] = append(causes[i], c)
+		groups[index[k]] = append(groups[index[k]], c)
 	}
-	return causes
+	return groups
 }
 
 // maxSearches is how many places of one cause are searched for a witness.
 const maxSearches = 4
 
-const unproven = "No argument shows that every old object still passes, and the search found none that fails.\n" +
-	"Judge it by hand. Then accept it, or let all such findings pass with --fail-on=breaking."
+// evidence is a change whose claim the server's code has confirmed.
+type evidence struct {
+	change  *change
+	claim   *claim
+	witness *prove.Difference
+}
 
-func (places cause) finding() finding.Finding {
-	first, verdict, help := places[0], places[0].verdict, places[0].why
-	fate := cmp.Or(first.fate, finding.Forgiven)
-	var shown *prove.Difference
-	if first.claim != nil {
-		help = unproven
-		// The shallowest place has the smallest witness.
-		candidates := slices.SortedStableFunc(slices.Values(places), func(a, b *change) int { return len(a.claim.At) - len(b.claim.At) })
-		for _, c := range candidates[:min(len(candidates), maxSearches)] {
-			// A CRD that no server can work with has a finding of its own.
-			shown, _ = c.claim.Witness(c.claim.Claim)
-			if shown != nil {
-				first, verdict = c, finding.Breaking
-				fate, help = c.claim.explain(shown)
-				break
+// search returns nil if it finds no witness. The error says why a server could not work with one of the CRDs.
+func (g group) search() (*evidence, error) {
+	claimed := slices.DeleteFunc(slices.Clone(g), func(c *change) bool { return len(c.claims) == 0 })
+	// The shallowest place has the smallest witness.
+	slices.SortStableFunc(claimed, func(a, b *change) int { return len(a.claims[0].At) - len(b.claims[0].At) })
+	var firstErr error
+	for _, c := range claimed[:min(len(claimed), maxSearches)] {
+		for _, claim := range c.claims {
+			witness, err := claim.Witness(claim.Claim)
+			if witness != nil {
+				return &evidence{c, claim, witness}, nil
 			}
+			firstErr = cmp.Or(firstErr, err)
 		}
 	}
-	f := first.rule.At(first.origin.Position(first.source), first.subject+" "+first.what, help)
-	f.Verdict, f.CRD, f.Version, f.Path = verdict, first.crd, first.version, first.path
-	switch verdict {
-	case finding.Safe:
-		f.Severity = finding.Note
-	case finding.Breaking:
-		f.StoredObjects = fate
-	}
+	return nil, firstErr
+}
+
+func (g group) finding(withNotes bool) finding.Finding {
+	shown, err := g.search()
+	first := g[0]
 	if shown != nil {
-		f.Witness, f.OldWitness = shown.Object, shown.Before
-		if f.OldWitness == nil && first.claim.InStatus(first.claim.Claim) && !first.claim.SkipStatus && f.Witness["status"] != nil {
-			f.OldWitness = maps.Clone(f.Witness)
-			delete(f.OldWitness, "status")
-		}
+		first = shown.change
 	}
+	f := first.rule.At(first.origin.Position(first.source), first.subject+" "+plain(first.what), first.why)
+	f.Verdict, f.StoredObjects, f.CRD, f.Version, f.Path = first.verdict(), first.fate, first.crd, first.version, first.path()
+	var stored storedObjects
+	switch {
+	case shown != nil:
+		stored = shown.storedObjects()
+		f.Verdict, f.StoredObjects, f.Help = finding.Breaking, stored.fate, shown.outcome()+"\n"+stored.forAuthors+"\n"+shown.claim.fix
+		f.Witness, f.OldWitness, f.Steps = shown.witness.Object, shown.witness.Replaced(), shown.witness.Steps
+	case f.Verdict == finding.Safe:
+		f.Severity = finding.Note
+	case first.onlyWarns:
+		f.Severity = finding.Warning
+	case f.Verdict == finding.Unproven && err != nil:
+		f.Help = "No object could be tried, because no server could work with one of the CRDs:\n  " + err.Error()
+	case f.Verdict == finding.Unproven:
+		f.Help = cmp.Or(f.Help, "There is no proof that every old object still passes, and the search found none that fails.") +
+			"\nJudge it by hand, and accept this finding if the change is safe."
+	}
+
 	// The places are part of the fingerprint, or accepting a break would hide the same one made elsewhere later.
-	var identities []string
+	var places []string
 	seen := map[string]bool{}
-	for _, c := range slices.Concat(cause{first}, places) {
-		identity := fmt.Sprint(c.crd, " ", c.version)
-		if c.path != c.source {
-			identity += " " + c.path
+	for _, c := range slices.Concat(group{first}, g) {
+		place := fmt.Sprint(c.crd, " ", c.version)
+		if c.field != "" {
+			place += " " + c.field
 		}
-		if seen[identity] {
+		if seen[place] {
 			continue
 		}
-		seen[identity], identities = true, append(identities, identity)
+		seen[place] = true
+		places = append(places, place)
 		if c != first {
-			f.Related = append(f.Related, finding.Place{Position: c.origin.Position(c.source), CRD: c.crd, Version: c.version, Path: c.path})
+			f.Related = append(f.Related, finding.Place{Position: c.origin.Position(c.source), CRD: c.crd, Version: c.version, Path: c.path()})
+		}
+		if withNotes {
+			f.ReleaseNotes = append(f.ReleaseNotes, c.releaseNotes(f.Verdict, stored)...)
 		}
 	}
-	slices.Sort(identities)
-	f.Fingerprint = finding.Fingerprint(append([]string{f.Rule, first.cause}, identities...)...)
+	slices.Sort(places)
+	fingerprint := func(cause string) string { return finding.Fingerprint(append([]string{f.Rule, cause}, places...)...) }
+	f.Fingerprint = fingerprint(first.cause)
+	for _, cause := range first.partCauses {
+		f.FormerFingerprints = append(f.FormerFingerprints, fingerprint(cause))
+	}
 	return f
 }

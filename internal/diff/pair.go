@@ -14,20 +14,21 @@ import (
 // pair is the two sides of a CRD that has changed. Either may be nil.
 type pair struct {
 	old, next *side
-	server    kube.Version
+	Options
 	changes   []*change
-	shapes    map[*version]*canonical.Node
+	canonical map[*version]*canonical.Node
 }
 
 // side is one side of a CRD. Its definition has the server's defaults.
 type side struct {
 	*manifest.CRD
+	document *manifest.Document
 	// hasWebhook is set if a webhook converts between its versions, by its own spec or by a patch.
 	hasWebhook bool
 }
 
 // newPair returns nil if the spec has not changed. Labels and annotations mean nothing to the users of a CRD.
-func newPair(name string, oldSet, newSet *Set) (*pair, error) {
+func newPair(name string, oldSet, newSet *Set, opts Options) (*pair, error) {
 	old, next := oldSet.crds[name], newSet.crds[name]
 	if old != nil && next != nil && old.APIVersion == next.APIVersion && bytes.Equal(old.Member("spec"), next.Member("spec")) &&
 		oldSet.patchedWebhooks[name] == newSet.patchedWebhooks[name] {
@@ -38,7 +39,7 @@ func newPair(name string, oldSet, newSet *Set) (*pair, error) {
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
-	return &pair{old: oldSide, next: newSide, shapes: map[*version]*canonical.Node{}}, nil
+	return &pair{old: oldSide, next: newSide, Options: opts, canonical: map[*version]*canonical.Node{}}, nil
 }
 
 // decode returns nil if the set has no such CRD.
@@ -52,5 +53,5 @@ func (s *Set) decode(name string) (*side, error) {
 	}
 	crd.Def = kube.DefaultedCRD(crd.Def)
 	conversion := crd.Def.Spec.Conversion
-	return &side{crd, s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter}, nil
+	return &side{crd, s.crds[name], s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter}, nil
 }

@@ -16,46 +16,82 @@ var ConstraintChanged = finding.Rule{
 		"If the refused values never worked, accept the finding and say so in the reason.",
 }
 
-func (s spot) constraintChanged(old, next *canonical.Check) (c *change, fix string) {
-	var what string
-	why := stillPasses
-	fix = "If such values never worked, accept this finding."
+func (s schemaPair) describeConstraint(step checkPair) checkChange {
+	old, next := step.old, step.next
+	keyword := string(step.either().Keyword)
+	c := checkChange{at: s.path, whyHarmless: stillPasses, fix: "If such values never worked, accept this finding."}
+	c.rule, c.source, c.cause, c.note = ConstraintChanged, s.declared.Source, s.causeOf(step), constraintNote(step)
 	switch {
 	case next == nil:
-		what = "no longer has " + spellCheck(old)
+		c.what = spellCheck("no longer has", old, "")
 	case old == nil:
-		what = "now has " + spellCheck(next)
+		c.what = spellCheck("now has", next, "")
 	case old == next:
-		what = "keeps " + spellCheck(next) + ", which now sees other values"
+		c.what = spellCheck("keeps", next, ", which now sees other values")
 	case next.Keyword == canonical.Enum:
-		var parts []string
-		if lost := missingFrom(next.Values, old.Values); len(lost) > 0 {
-			parts = append(parts, "no longer allows "+spellValues(lost))
-		}
-		if gained := missingFrom(old.Values, next.Values); len(gained) > 0 {
-			parts, why = append(parts, "now allows "+spellValues(gained)), why+" Clients that read the field may not know the new values."
-		}
-		if what = strings.Join(parts, ", and "); what == "" {
-			what = "restates its enum"
+		lost, gained := missingFrom(next.Values, old.Values), missingFrom(old.Values, next.Values)
+		c.what = enumStep(lost, gained)
+		if len(gained) > 0 {
+			c.whyHarmless += " Clients that read the field may not know the new values."
 		}
 	case next.Branches != nil:
-		what = "changes its " + string(next.Keyword)
+		c.what = phrase("changes its %s", keyword)
 	default:
-		what = "changes its " + string(next.Keyword) + " " + fromTo(argumentOf(old), argumentOf(next))
+		c.what = fromTo("changes its "+keyword, argumentOf(old), argumentOf(next))
 	}
 	if next != nil && next.Keyword == canonical.Format && (next.Text == "int32" || next.Text == "float") {
-		fix = "Only recent servers enforce this format; 1.34 does not. " + fix
+		c.fix = "Only Kubernetes 1.36 and later enforce this format. " + c.fix
 	}
-	c = s.add(ConstraintChanged, "", "", what, why)
-	c.cause = s.causeOf(old, next)
-	return c, fix
+	return c
 }
 
-func spellCheck(c *canonical.Check) string {
-	if c.Branches != nil {
-		return "the constraint " + string(c.Keyword)
+func enumStep(lost, gained []any) finding.Phrase {
+	switch {
+	case len(lost) > 0 && len(gained) > 0:
+		return phrase("no longer allows %s, and now allows %s", spellValues(lost), spellValues(gained))
+	case len(lost) > 0:
+		return phrase("no longer allows %s", spellValues(lost))
+	case len(gained) > 0:
+		return phrase("now allows %s", spellValues(gained))
 	}
-	return string(c.Keyword) + ": " + brief(argumentOf(c))
+	return phrase("restates its enum")
+}
+
+// boundWords say what each bound allows, with # for its number.
+var boundWords = map[canonical.Keyword]string{
+	canonical.Minimum: "values from #", canonical.Maximum: "values up to #", canonical.MultipleOf: "multiples of #",
+	canonical.MinLength: "# or more characters", canonical.MaxLength: "up to # characters",
+	canonical.MinItems: "# or more items", canonical.MaxItems: "up to # items",
+	canonical.MinProperties: "# or more entries", canonical.MaxProperties: "up to # entries",
+}
+
+// constraintNote words a constraint for those who write objects, and who need not know its keyword.
+// It returns the zero Phrase where the finding's own words serve.
+func constraintNote(step checkPair) finding.Phrase {
+	old, next := step.old, step.next
+	switch bound := boundWords[step.either().Keyword]; {
+	case old == next:
+	case next == nil && bound != "":
+		return phrase("is no longer limited to " + strings.Replace(bound, "#", argumentOf(old), 1))
+	case next == nil:
+	case bound != "" && old == nil:
+		return phrase("is now limited to " + strings.Replace(bound, "#", argumentOf(next), 1))
+	case bound != "":
+		return phrase("now takes " + strings.Replace(bound, "#", argumentOf(next), 1) + " (was " + argumentOf(old) + ")")
+	case next.Keyword == canonical.Pattern:
+		return phrase("now takes values that match %s", next.Text)
+	case next.Keyword == canonical.Enum && old == nil:
+		return phrase("is now limited to %s", spellValues(next.Values))
+	}
+	return finding.Phrase{}
+}
+
+// spellCheck puts a check between our own words.
+func spellCheck(before string, c *canonical.Check, after string) finding.Phrase {
+	if c.Branches != nil {
+		return phrase(before+" the constraint %s"+after, string(c.Keyword))
+	}
+	return phrase(before+" "+string(c.Keyword)+": %s"+after, argumentOf(c))
 }
 
 func argumentOf(c *canonical.Check) string {
@@ -75,7 +111,7 @@ func spellValues(values []any) string {
 	for i, value := range values {
 		texts[i] = canonical.JSON(value)
 	}
-	return brief(strings.Join(texts, ", "))
+	return strings.Join(texts, ", ")
 }
 
 // missingFrom returns those of the values that a list lacks.

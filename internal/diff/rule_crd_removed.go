@@ -19,18 +19,20 @@ var CRDRemoved = finding.Rule{
 // removed looks among the CRDs that are added for one that takes the place of this one.
 func (p *pair) removed(added []*manifest.Document) {
 	old := p.old.Def
-	what := "is removed"
+	what := phrase("is removed")
 	for _, d := range added {
 		plural, group, _ := strings.Cut(d.Name, ".")
 		if plural != old.Spec.Names.Plural && group != old.Spec.Group {
 			continue
 		}
 		if names, err := namesOf(d); err == nil && names.Spec.Names.Kind == old.Spec.Names.Kind {
-			what = "is renamed to " + d.Name + ", which is another CRD"
+			what = phrase("is renamed to %s, which is another CRD", d.Name)
 			break
 		}
 	}
-	c := p.add(CRDRemoved, finding.Breaking, ".metadata.name", "", "removed", what,
-		"On a new cluster, requests for it get 404. Stored objects are stranded: no other CRD takes them over, and deleting this one deletes them.")
-	c.subject, c.fate = old.Name, finding.Stranded
+	p.record(change{
+		rule: CRDRemoved, source: ".metadata.name", cause: "removed", subject: old.Spec.Names.Kind + " CRD " + old.Name, what: what,
+		judgement: breaking(finding.Stranded,
+			"On a new cluster, requests for it get 404. Stored objects are stranded: no other CRD takes them over, and deleting this one deletes them."),
+	})
 }

@@ -16,35 +16,43 @@ var DefaultChanged = finding.Rule{
 		"If the controller has always taken the field's absence to mean the new default, accept the finding.",
 }
 
-func (s spot) compareDefault(step schema.Step, child spot) {
-	was, is := child.was, child.node
-	from, to := canonical.JSON(was.Default), canonical.JSON(was.Kept(is.Default))
+func (s schemaPair) compareDefault(step schema.Step, child schemaPair) {
+	old, next := child.oldNode, child.newNode
+	if old.Default == nil && next.Default == nil {
+		return
+	}
+	from, to := canonical.JSON(old.Default), canonical.JSON(old.Kept(next.Default))
 	// The defaults of fields below are judged there.
-	if from == to || was.Default != nil && is.Default != nil && canonical.JSON(is.Complete(was.Written)) == canonical.JSON(is.Default) {
+	if from == to || old.Default != nil && next.Default != nil && canonical.JSON(next.Complete(old.Written)) == canonical.JSON(next.Default) {
 		return
 	}
-	what := "changes its default " + fromTo(from, to)
+	c := change{rule: DefaultChanged, cause: from + " " + to, judgement: safeIn(finding.SectionRelaxed, "The old schema made every object set it.")}
 	switch {
-	case was.Default == nil:
-		what = "gains the default " + brief(canonical.JSON(is.Default))
-	case is.Default == nil:
-		what = "loses its default " + brief(from)
+	case old.Default == nil:
+		c.what = phrase("gains the default %s", canonical.JSON(next.Default))
+		c.note = phrase("now defaults to %s", canonical.JSON(next.Default))
+	case next.Default == nil:
+		c.what, c.note = phrase("loses its default %s", from), phrase("no longer defaults to %s", from)
+	default:
+		c.what, c.note = fromTo("changes its default", from, to), phrase("now defaults to %s (was %s)", to, from)
 	}
-	c := child.add(DefaultChanged, ".default", from+" "+to, what, "The old schema made every object set it.")
-	// A list item gets its default only in place of null, which was refused.
-	if s.node.Type == "array" && was.Default == nil || step.IsEach() && was.Nullable {
-		return
+	// An element gets its default only in place of null. A list refused that, and a nullable element keeps it.
+	neverDefaulted := s.newNode.Type == "array" && old.Default == nil || step.IsEach() && old.Nullable
+	if !neverDefaulted {
+		c.judgement = s.proveOrQueueWitness(leftOut(s.path, step), "If the controller treats the two values alike, accept this finding.", c.judgement)
 	}
-	edit := setNull(s.path, step)
+	child.record(".default", c)
+}
+
+// leftOut is the claim that a write without the value at one step below path is stored differently.
+func leftOut(path schema.Path, step schema.Step) prove.Claim {
+	claimed := prove.Claim{Goal: encode.Unset(path, step), At: path.Child(step), Edit: setNull(path, step), Effect: prove.Altered}
 	if !step.IsEach() {
-		edit = func(object map[string]any) {
-			for _, parent := range s.path.Values(object) {
-				if parent, ok := parent.(map[string]any); ok {
-					delete(parent, step.Name)
-				}
+		claimed.Edit = func(object map[string]any) {
+			for _, parent := range objectsAt(path, object) {
+				delete(parent, step.Name)
 			}
 		}
 	}
-	s.proveOrQueueWitness(c, prove.Claim{Goal: encode.Unset(s.path, step), At: child.path, Edit: edit, Effect: prove.Altered},
-		"If the controller treats the two values alike, accept this finding.")
+	return claimed
 }

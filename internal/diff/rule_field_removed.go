@@ -16,37 +16,119 @@ var FieldRemoved = finding.Rule{
 		"Keep the field and mark it as deprecated, or remove it in a new version.",
 }
 
-func (s spot) fieldRemoved(name string) {
-	s.dropped(FieldRemoved, s.path, name, s.anchor, "is removed", "Keep it in the schema, or remove it only in a new version.")
+const noObjectHadIt = "The old schema's own constraints kept any object from having it."
+
+// pruned is the claim that an object at path loses a field.
+func pruned(path schema.Path, name string) prove.Claim {
+	return prove.Claim{Goal: encode.Has(path, name), At: path.Field(name), Effect: prove.Altered}
 }
 
-// dropped records a field that is now pruned from the object at path, whose new schema is parent.
-func (v *versions) dropped(rule finding.Rule, path schema.Path, name string, parent *canonical.Node, what, fix string) *change {
-	field := spot{versions: v, path: path.Field(name), anchor: parent}
-	c := field.add(rule, ".properties", "removed", what, "The old schema's own constraints kept any object from having it.")
-	v.proveOrQueueWitness(c, prove.Claim{Goal: encode.Has(path, name), At: field.path, Effect: prove.Altered}, fix)
-	return c
+// prunedUndeclared is the claim that an object at path loses members that its schema does not name.
+func prunedUndeclared(path schema.Path) prove.Claim {
+	return prove.Claim{Goal: encode.HasUndeclared(path), At: path, Effect: prove.Altered}
 }
 
-// fieldAdded reports whether old objects gain a value.
-func (s spot) fieldAdded(name string) bool {
+func (s schemaPair) fieldRemoved(name string) {
+	s.child(schema.Step{Name: name}).record(".properties", change{
+		rule: FieldRemoved, cause: "removed", what: phrase("is removed"), detail: "Remove it from your manifests and clients.",
+		judgement: s.proveOrQueueWitness(pruned(s.path, name), "Keep it in the schema, or remove it only in a new version.", safe(noObjectHadIt)),
+	})
+}
+
+func (s schemaPair) fieldAdded(name string) {
 	field := s.child(schema.Step{Name: name})
-	if field.node.Default == nil {
-		field.add(CompatibleChange, "", "added", "is new", "No old object has it.")
-		return false
+	keyword := ""
+	c := change{rule: CompatibleChange, cause: "added", what: phrase("is new"), judgement: safeIn(finding.SectionAdded, "No old object has it.")}
+	if field.newNode.Default != nil {
+		keyword = ".default"
+		c.what, c.why = phrase("is new, with the default %s", canonical.JSON(field.newNode.Default)), "Old objects gain that value, and lose nothing."
 	}
-	field.add(CompatibleChange, ".default", "added", "is new, with the default "+brief(canonical.JSON(field.node.Default)), "Old objects gain that value, and lose nothing.")
-	return true
+	if s.pair.old.Def.Spec.PreserveUnknownFields && s.pair.next.Def.Spec.PreserveUnknownFields {
+		c.rule, c.judgement = TypeChanged, unproven("With spec.preserveUnknownFields, old objects may hold any value under this name.")
+	}
+	if s.pair.ReleaseNotes && c.isSafe() {
+		if node := schema.Root(schema.OfVersion(s.NewEndpoint.Version)).At(field.path); node != nil {
+			c.detail = summary(node.Description)
+		}
+	}
+	field.record(keyword, c)
 }
 
 // compareUndeclared handles an object that keeps members besides its fields on one side at most.
-func (s spot) compareUndeclared() {
+func (s schemaPair) compareUndeclared() {
 	switch {
-	case s.was.Other() != nil && (s.node.Type == "object" || s.node.Type == ""):
-		s.proveOrQueueWitness(s.add(FieldRemoved, "", "undeclared", "no longer keeps fields that it does not declare", "The old schema's own constraints allowed none."),
-			prove.Claim{Goal: encode.HasUndeclared(s.path), At: s.path, Effect: prove.Altered},
-			"Keep x-kubernetes-preserve-unknown-fields or additionalProperties beside what you declare.")
-	case s.node.Other() != nil:
-		s.add(CompatibleChange, "", "undeclared", "now keeps fields that it does not declare", "Declared fields are checked as before, and less is pruned.")
+	case s.oldNode.Other() != nil && (s.newNode.Type == "object" || s.newNode.Type == ""):
+		s.record("", change{
+			rule: FieldRemoved, cause: "undeclared", what: phrase("no longer keeps fields that it does not declare"),
+			judgement: s.proveOrQueueWitness(prunedUndeclared(s.path),
+				"Keep x-kubernetes-preserve-unknown-fields or additionalProperties beside what you declare.",
+				safe("The old schema's own constraints allowed none.")),
+		})
+	case s.newNode.Other() != nil:
+		s.record("", change{
+			rule: CompatibleChange, cause: "undeclared", what: phrase("now keeps fields that it does not declare"),
+			judgement: safeIn(finding.SectionRelaxed, "Declared fields are checked as before, and less is pruned."),
+		})
 	}
+}
+
+// comparePruning looks at spec.preserveUnknownFields, which a CRD has if it was first made as v1beta1. No server lets it be turned on.
+func (p *pair) comparePruning() {
+	if !p.old.Def.Spec.PreserveUnknownFields || p.next.Def.Spec.PreserveUnknownFields {
+		return
+	}
+	const fix = "Declare the fields that stored objects have, or give their parents x-kubernetes-preserve-unknown-fields."
+	c := change{
+		rule: FieldRemoved, source: ".spec.preserveUnknownFields", cause: "pruning", what: phrase("no longer keeps fields that it does not declare"),
+		judgement: breaking(finding.Altered, "The old CRD has preserveUnknownFields: true. Stored objects lose such fields, for good at their next write.\n"+fix),
+	}
+	prunes := false
+	for j := range p.next.Def.Spec.Versions {
+		next := &p.next.Def.Spec.Versions[j]
+		if schema.OfVersion(next) == nil {
+			continue
+		}
+		path, found := pruningObject(p.canonicalOf(next), nil)
+		prunes = prunes || found
+		if _, old := findVersion(p.old.Def, next.Name); found && len(c.claims) == 0 && old != nil && old.Served && next.Served {
+			if v := p.newVersionPair(old, next, j); v != nil {
+				c.claims = v.queueWitness(withUndeclaredField(path), fix).claims
+			}
+		}
+	}
+	if !prunes {
+		c.judgement = safe("Every object in its schemas has x-kubernetes-preserve-unknown-fields or additionalProperties.")
+	}
+	p.record(c)
+}
+
+// pruningObject returns the path of an object that drops the fields that it does not declare. It prefers one below the root.
+func pruningObject(n *canonical.Node, path schema.Path) (schema.Path, bool) {
+	prunes := n.Type == "object" && n.Other() == nil
+	if prunes && len(path) > 0 {
+		return path, true
+	}
+	for _, name := range n.Names {
+		// The server has always pruned metadata.
+		if len(path) == 0 && name == "metadata" {
+			continue
+		}
+		if below, found := pruningObject(n.Fields[name], path.Field(name)); found {
+			return below, true
+		}
+	}
+	if n.Element != nil {
+		return pruningObject(n.Element, path.Each())
+	}
+	return path, prunes
+}
+
+// withUndeclaredField is the claim that an object at path loses a field that no schema has.
+func withUndeclaredField(path schema.Path) prove.Claim {
+	const name = "undeclared"
+	return prove.Claim{Goal: encode.At(path), At: path.Field(name), Effect: prove.Altered, Edit: func(object map[string]any) {
+		for _, parent := range objectsAt(path, object) {
+			parent[name] = "a"
+		}
+	}}
 }

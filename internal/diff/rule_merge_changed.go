@@ -19,43 +19,61 @@ var MergeChanged = finding.Rule{
 		"and stop being atomic if all its fields are required.",
 }
 
-func (s spot) compareMerging() {
-	// With items of another type, that is the news.
-	if s.was.Type != s.node.Type || s.node.Type == "array" && (s.was.Element.Type == "object") != (s.node.Element.Type == "object") {
+func (s schemaPair) compareMerging() {
+	old, next := s.oldNode, s.newNode
+	// With a narrower type, or items of another type, that is the news.
+	if old.Type != next.Type && (next.Type != "" || old.Type != "array") || next.Type == "array" && (old.Element.Type == "object") != (next.Element.Type == "object") {
 		return
 	}
-	from, to := mergeType(s.was), mergeType(s.node)
+	from, to := mergeType(old), mergeType(next)
+	if old.Type != next.Type {
+		to = "atomic" // Server-side apply takes a list without a schema as a whole.
+	}
 	if from == to {
 		return
 	}
 	keyword := ".x-kubernetes-map-type"
-	if s.node.Type == "array" {
+	if old.Type == "array" {
 		keyword = ".x-kubernetes-list-type"
 	}
-	c := s.add(MergeChanged, keyword, from+" "+to, "changes from "+from+" to "+to, "")
-	if unique := s.node.Check(canonical.Unique); unique != nil {
-		if s.proveOrQueueCheck(c, unique, "If no real object has repeats, accept this finding."); c.verdict != finding.Safe {
-			return
-		}
-	}
-	const untouched = " Stored objects are forgiven."
+	c := change{rule: MergeChanged, cause: from + " " + to, what: phrase("changes from %s to %s", from, to), judgement: s.judgeOwnership()}
+	c.note = phrase("is now merged as %s (was %s)", strings.TrimPrefix(to, "a "), strings.TrimPrefix(from, "a "))
+	unique := next.Check(canonical.Unique)
 	switch {
-	case s.inAtomic:
-		c.why = "Server-side apply replaces a value further up as a whole, so it never merges this one."
-	case s.was.Atomic && alwaysWhole(s.was):
-		c.why = "Every manifest sets all of its fields, so merging it comes to the same as replacing it."
-	case s.was.Atomic:
-		c.verdict, c.why = finding.Breaking, "Server-side apply replaced it whole. Now it merges, and nobody owns the parts that are stored: "+
-			"one that a manifest leaves out stays, even with force."+untouched
-	case parts(s.was) <= 1:
-		c.why = "It has only one part, which two managers could never share."
-	case s.node.Atomic:
-		c.verdict, c.why = finding.Breaking, "With server-side apply, two managers could each own a part. Now the second gets a conflict, or with force replaces the whole."+untouched
-	default:
-		c.verdict, c.why = finding.Breaking, "Server-side apply now tells items apart in another way, so it adds an item where it updated one, and recorded owners no longer match."+untouched
+	case next.ListType == "set" && next.Element.Type == "object":
+		const fix = "Every server-side apply with an item in this list now fails, repeats or not, because it cannot merge a set of objects.\n" +
+			"Keep the list atomic, or give it x-kubernetes-list-type: map with keys."
+		c.detail = "Server-side apply fails for any object with an item in this list: use client-side apply or a patch."
+		c.judgement = breaking(finding.Stranded, "Stored objects with an item there are stranded for server-side apply. A patch or an update still works.\n"+fix)
+		c.claims = s.proveOrQueueCheck(unique, fix, judgement{}).claims
+	case unique != nil:
+		c.judgement = s.proveOrQueueCheck(unique, "If no real object has repeats, accept this finding.", c.judgement)
+		c.detail = "Remove repeated items, and check the tools that write it with server-side apply."
 	}
+	s.record(keyword, c)
 }
 
+// judgeOwnership says what another way of merging does to the managers of server-side apply.
+func (s schemaPair) judgeOwnership() judgement {
+	switch {
+	case s.inAtomic:
+		return safe("Server-side apply replaces a value further up as a whole, so it never merges this one.")
+	case s.oldNode.Atomic && alwaysWhole(s.oldNode):
+		return safe("Every manifest sets all of its fields, so merging it comes to the same as replacing it.")
+	case s.oldNode.Atomic:
+		return breaking(finding.Forgiven, "Server-side apply replaced it whole. Now it merges, and nobody owns the parts that are stored: "+
+			"one that a manifest leaves out stays, even with force."+untouched)
+	case parts(s.oldNode) <= 1:
+		return safe("It has only one part, which two managers could never share.")
+	case s.newNode.Atomic || s.newNode.Type == "":
+		return breaking(finding.Forgiven,
+			"With server-side apply, two managers could each own a part. Now the second gets a conflict, or with force replaces the whole."+untouched)
+	}
+	return breaking(finding.Forgiven,
+		"Server-side apply now tells items apart in another way, so it adds an item where it updated one, and recorded owners no longer match."+untouched)
+}
+
+// mergeType is part of fingerprints, so its words must stay as they are.
 func mergeType(n *canonical.Node) string {
 	switch {
 	case n.Atomic:

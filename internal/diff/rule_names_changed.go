@@ -15,48 +15,71 @@ var NamesChanged = finding.Rule{
 	Doc:     "Manifests, scripts and clients that use the name stop working.\n\nKeep the old name. An old singular can stay as a short name.",
 }
 
+// crdName is one of the names in spec.names. label is what a message calls its field.
+type crdName struct{ field, label, name string }
+
+func (n crdName) lost(j judgement) change {
+	return change{
+		rule: NamesChanged, source: ".spec.names." + n.field, cause: n.field + " " + n.name, judgement: j,
+		what: phrase("loses the "+n.label+` "%s"`, n.name), note: phrase("loses the "+n.label+" %s", n.name),
+	}
+}
+
+func (n crdName) movedToAnotherField(cause string) change {
+	c := n.lost(safe("It still has that name in another field."))
+	c.source, c.cause = ".spec.names", cause
+	return c
+}
+
 func (p *pair) compareNames() {
 	old, next := p.old.Def.Spec.Names, p.next.Def.Spec.Names
-	const untouched = " Stored objects are forgiven."
-	lost := func(field, label, name, why string) *change {
-		c := p.add(NamesChanged, finding.Breaking, ".spec.names."+field, "", field+" "+name, fmt.Sprintf("loses the %s %q", label, name), why)
-		c.subject = old.Kind
-		return c
-	}
-	switch {
-	case old.Kind != next.Kind:
-		lost("kind", "kind", old.Kind, "A cluster that has the old CRD refuses the new one. On a new cluster, every manifest of the old kind is refused.\n"+
-			"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.").fate = finding.Stranded
+	if old.Kind != next.Kind {
+		c := crdName{"kind", "kind", old.Kind}.lost(breaking(finding.Stranded,
+			"A cluster that has the old CRD refuses the new one. On a new cluster, every manifest of the old kind is refused.\n"+
+				"Stored objects are stranded: the only way across is to delete the CRD, which deletes them."))
+		c.subject, c.note, c.detail = old.Kind, phrase("replaces the kind %s", old.Kind), recreateSteps
+		p.record(c)
 		return
-	case old.ListKind != next.ListKind:
-		lost("listKind", "list kind", old.ListKind, "Typed clients cannot decode a list of kind "+next.ListKind+"."+untouched)
 	}
-	answers := append([]string{next.Singular, next.Plural}, next.ShortNames...)
+	if old.ListKind != next.ListKind {
+		p.record(crdName{"listKind", "list kind", old.ListKind}.lost(breaking(finding.Forgiven, "Typed clients cannot decode a list of kind "+next.ListKind+"."+untouched)))
+	}
 	// kubectl also takes the kind, in any case.
-	if !slices.Contains(answers, old.Singular) && !strings.EqualFold(old.Singular, next.Kind) {
-		lost("singular", "singular", old.Singular, fmt.Sprintf(`"kubectl get %s" stops working.`, old.Singular)+untouched)
+	stillWorks := func(name string) bool {
+		return name == next.Singular || name == next.Plural || slices.Contains(next.ShortNames, name) || strings.EqualFold(name, next.Kind)
+	}
+	getFails := func(name, how string) judgement {
+		return breaking(finding.Forgiven, fmt.Sprintf(`"kubectl get %s" %s.`, name, how)+untouched)
+	}
+	if singular := (crdName{"singular", "singular", old.Singular}); !stillWorks(old.Singular) {
+		p.record(singular.lost(getFails(old.Singular, "stops working")))
 	} else if old.Singular != next.Singular {
-		p.add(NamesChanged, finding.Safe, ".spec.names", "", "singular", fmt.Sprintf("loses the singular %q", old.Singular), "It still has that name in another field.")
+		p.record(singular.movedToAnotherField("singular"))
 	}
 	for _, name := range old.ShortNames {
-		if !slices.Contains(answers, name) && !strings.EqualFold(name, next.Kind) {
-			lost("shortNames", "short name", name, fmt.Sprintf(`"kubectl get %s" stops working.`, name)+untouched)
+		if short := (crdName{"shortNames", "short name", name}); !stillWorks(name) {
+			p.record(short.lost(getFails(name, "stops working")))
 		} else if !slices.Contains(next.ShortNames, name) {
-			p.add(NamesChanged, finding.Safe, ".spec.names", "", "repeat "+name, fmt.Sprintf("loses the short name %q", name), "It still has that name in another field.")
+			p.record(short.movedToAnotherField("repeat " + name))
 		}
 	}
 	for _, name := range old.Categories {
 		if !slices.Contains(next.Categories, name) {
-			lost("categories", "category", name, fmt.Sprintf(`"kubectl get %s" no longer lists these objects.`, name)+untouched)
+			p.record(crdName{"categories", "category", name}.lost(getFails(name, "no longer lists these objects")))
 		}
 	}
-	gained := func(field, label string, before, after []string) {
-		for i, name := range after {
-			if !slices.Contains(before, name) {
-				p.note(fmt.Sprintf(".spec.names.%s[%d]", field, i), "", field+" "+name, fmt.Sprintf("gains the %s %q", label, name), "The old names stay.")
-			}
+	p.namesAdded(crdName{field: "shortNames", label: "short name"}, old.ShortNames, next.ShortNames)
+	p.namesAdded(crdName{field: "categories", label: "category"}, old.Categories, next.Categories)
+}
+
+func (p *pair) namesAdded(list crdName, before, after []string) {
+	for i, name := range after {
+		if !slices.Contains(before, name) {
+			p.record(change{
+				rule: CompatibleChange, source: fmt.Sprintf(".spec.names.%s[%d]", list.field, i), cause: list.field + " " + name,
+				what: phrase("gains the "+list.label+` "%s"`, name), note: phrase("gains the "+list.label+" %s", name),
+				judgement: safeIn(finding.SectionAdded, "The old names stay."),
+			})
 		}
 	}
-	gained("shortNames", "short name", old.ShortNames, next.ShortNames)
-	gained("categories", "category", old.Categories, next.Categories)
 }

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/prove/canonical"
 )
 
 // RequiredChanged is the rule of required.
@@ -13,18 +12,20 @@ var RequiredChanged = finding.Rule{
 		"It is safe if the field has always had a default, if it is new and has one, or if it is inside a new optional object.",
 }
 
-func (s spot) requiredChanged(required *canonical.Check, added bool) (_ *change, fix string) {
-	field := s
-	field.path = s.path.Field(required.Text)
-	if !added {
-		return field.add(RequiredChanged, ".required", "optional", "is no longer required", ""), ""
+func (s schemaPair) describeRequired(step checkPair) checkChange {
+	name := step.either().Text
+	c := checkChange{at: s.path.Field(name), whyHarmless: "Every old object has it."}
+	c.rule, c.source = RequiredChanged, s.declared.Source+".required"
+	if member := s.newNode.Member(name); member != nil && member.Default != nil {
+		c.whyHarmless = "Its default fills it in before that is checked."
 	}
-	why := "Every old object has it."
-	if member := s.node.Member(required.Text); member != nil && member.Default != nil {
-		why = "Its default fills it in before that is checked."
+	switch {
+	case step.next == nil:
+		c.cause, c.what = name+" optional", phrase("is no longer required")
+	case s.oldNode.Member(name) == nil:
+		c.cause, c.what, c.fix = name+" new", phrase("is new, and required"), "Make it optional, or give it a default."
+	default:
+		c.cause, c.what, c.fix = name+" required", phrase("is now required"), "Keep it optional, or require it only in a new version."
 	}
-	if s.was.Member(required.Text) == nil {
-		return field.add(RequiredChanged, "", "new", "is new, and required", why), "Make it optional, or give it a default."
-	}
-	return field.add(RequiredChanged, "", "required", "is now required", why), "Keep it optional, or require it only in a new version."
+	return c
 }

@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"fmt"
-
 	"github.com/namesake/namesake/internal/finding"
 )
 
@@ -14,9 +12,11 @@ var ScopeChanged = finding.Rule{
 }
 
 func (p *pair) compareScope() {
-	if old, next := p.old.Def.Spec.Scope, p.next.Def.Spec.Scope; old != next {
-		p.add(ScopeChanged, finding.Breaking, ".spec.scope", "", string(next), fmt.Sprintf("changes its scope from %s to %s", old, next),
-			"A cluster that has the old CRD refuses the new one. On a new cluster, requests in the old scope get 404.\n"+
-				"Stored objects are stranded: the only way across is to delete the CRD, which deletes them.").fate = finding.Stranded
+	if old, next := string(p.old.Def.Spec.Scope), string(p.next.Def.Spec.Scope); old != next {
+		p.record(change{
+			rule: ScopeChanged, source: ".spec.scope", cause: next, what: fromTo("changes its scope", old, next),
+			judgement: breaking(finding.Stranded, "A cluster that has the old CRD refuses the new one. On a new cluster, requests in the old scope get 404.\n"+
+				"Stored objects are stranded: the only way across is to delete the CRD, which deletes them."),
+		})
 	}
 }

@@ -19,13 +19,21 @@ func (p *pair) compareSelectableFields(old, next *version, index int) {
 	source := versionPath(index) + ".selectableFields"
 	for _, field := range old.SelectableFields {
 		if !slices.Contains(next.SelectableFields, field) {
-			p.add(SelectableFieldRemoved, finding.Breaking, source, old.Name, field.JSONPath, "can no longer be selected by "+field.JSONPath,
-				fmt.Sprintf("Lists and watches with that selector get \"field label not supported: %s\". Stored objects are forgiven.", strings.TrimPrefix(field.JSONPath, ".")))
+			p.record(change{
+				rule: SelectableFieldRemoved, source: source, version: old.Name, cause: field.JSONPath,
+				what: phrase("can no longer be selected by %s", field.JSONPath),
+				judgement: breaking(finding.Forgiven,
+					fmt.Sprintf(`Lists and watches with that selector get "field label not supported: %s".`, strings.TrimPrefix(field.JSONPath, "."))+untouched),
+			})
 		}
 	}
 	for _, field := range next.SelectableFields {
 		if !slices.Contains(old.SelectableFields, field) {
-			p.note(source, old.Name, "selectable "+field.JSONPath, "can now be selected by "+field.JSONPath, "Other requests are not affected.")
+			p.record(change{
+				rule: CompatibleChange, source: source, version: old.Name, cause: "selectable " + field.JSONPath,
+				what:      phrase("can now be selected by %s", field.JSONPath),
+				judgement: safeIn(finding.SectionAdded, "Other requests are not affected."),
+			})
 		}
 	}
 }

@@ -19,62 +19,85 @@ var TypeChanged = finding.Rule{
 		"Add a field with the new type beside the old one. A wider type is safe for the server, but typed clients may fail to read the new values.",
 }
 
-// compareType reports whether the rest of the spot is worth comparing.
-func (s spot) compareType() bool {
-	from, to := s.was.Type, s.node.Type
+// compareType reports whether the rest of the two schemas is worth comparing.
+func (s schemaPair) compareType() bool {
+	from, to := s.oldNode.Type, s.newNode.Type
 	if from == to {
 		return true
 	}
-	what := "changes its type from " + cmp.Or(from, "any") + " to " + cmp.Or(to, "any")
-	switch {
-	case s.was == canonical.Anything:
-		what = "is now declared as " + cmp.Or(to, "any") + ", where any value was kept"
-	case s.node == canonical.Anything:
-		what = "is no longer declared, but still kept"
+	c := change{
+		rule: TypeChanged, cause: from + " " + to, what: fromTo("changes its type", cmp.Or(from, "any"), cmp.Or(to, "any")),
+		judgement: safeIn(finding.SectionRelaxed, "Every old value has the new type too. Typed clients may fail to read the new ones."),
 	}
-	c := s.add(TypeChanged, ".type", from+" "+to, what, "Every old value has the new type too. Typed clients may fail to read the new ones.")
-	if required := s.node.Check(canonical.Type); required != nil {
-		s.proveOrQueueCheck(c, required, "Add a field with the new type beside the old one.")
+	switch {
+	case s.oldNode == canonical.Anything:
+		c.what = phrase("is now declared as %s, where any value was kept", cmp.Or(to, "any"))
+	case s.newNode == canonical.Anything:
+		c.what = phrase("is no longer declared, but still kept")
+	}
+	check := s.newNode.Check(canonical.Type)
+	switch {
+	case check == nil:
+		s.record(".type", c)
+	case check.Implied:
+		embedding := s.describeEmbedding()
+		embedding.judgement = s.proveOrQueueCheck(check, embedding.fix, c.judgement)
+		c = embedding.change
+		s.recordAt(embedding.at, s.declared.Source+".type", c)
+	default:
+		c.judgement = s.proveOrQueueCheck(check, "Add a field with the new type beside the old one.", c.judgement)
+		s.record(".type", c)
 	}
 	numeric := []string{"integer", "number", canonical.IntOrString}
-	return c.verdict == finding.Safe || slices.Contains(numeric, from) && slices.Contains(numeric, to) || from == canonical.IntOrString && to == "string"
+	return c.isSafe() || slices.Contains(numeric, from) && slices.Contains(numeric, to) || from == canonical.IntOrString && to == "string"
+}
+
+// describeEmbedding is for the checks that the server adds for x-kubernetes-embedded-resource, which are all one cause.
+func (s schemaPair) describeEmbedding() checkChange {
+	at := s.path
+	for len(at) > 0 && !s.New.At(at).Embedded {
+		at = at[:len(at)-1]
+	}
+	c := checkChange{at: at, whyHarmless: stillPasses, fix: "It must now have apiVersion, kind and valid metadata."}
+	c.rule, c.source, c.cause, c.what = TypeChanged, s.declared.Source, at.String()+" embedded", phrase("is now an embedded resource")
+	return c
 }
 
 // compareNullable reports whether the parent now sees a null that it did not.
-func (s spot) compareNullable(step schema.Step, child spot) bool {
-	was, is := child.was.Nullable, child.node.Nullable
+func (s schemaPair) compareNullable(step schema.Step, child schemaPair) bool {
 	// Whoever sends null for a field that nothing declares has no claim to have it kept.
-	if was == is || child.was == canonical.Anything || child.node == canonical.Anything {
+	if child.oldNode.Nullable == child.newNode.Nullable || child.oldNode == canonical.Anything || child.newNode == canonical.Anything {
 		return false
 	}
-	if was {
-		s.proveOrQueueWitness(child.add(TypeChanged, ".nullable", "not nullable", "is no longer nullable", "The old schema's own constraints refused null."),
-			prove.Claim{Goal: encode.HasNull(s.path, step), At: child.path, Effect: prove.Refused | prove.Altered}, "Keep nullable: true.")
+	if child.oldNode.Nullable {
+		hasNull := prove.Claim{Goal: encode.HasNull(s.path, step), At: child.path, Effect: prove.Refused | prove.Altered}
+		child.record(".nullable", change{
+			rule: TypeChanged, cause: "not nullable", what: phrase("is no longer nullable"),
+			judgement: s.proveOrQueueWitness(hasNull, "Keep nullable: true.", safe("The old schema's own constraints refused null.")),
+		})
 		return false
 	}
-	c := child.add(TypeChanged, ".nullable", "nullable", "is now nullable", "An explicit null is kept, and no default or constraint tells that from leaving it out.")
+	j := safeIn(finding.SectionRelaxed, "An explicit null is kept, and no default or constraint tells that from leaving it out.")
 	null := prove.Claim{Goal: encode.Unset(s.path, step), At: child.path, Edit: setNull(s.path, step), Effect: prove.Refused}
-	var fix string
-	enum := child.node.Check(canonical.Enum)
-	switch {
-	case child.was.Default != nil:
-		null.Effect, fix = prove.Refused|prove.Altered, "An explicit null no longer gets the default."
-	case s.node.Type == "array":
-		return false
+	refusedNull := s.newNode.Type == "array" && child.oldNode.Default == nil
+	switch enum := child.newNode.Check(canonical.Enum); {
+	case refusedNull:
+	case child.oldNode.Default != nil:
+		null.Effect |= prove.Altered
+		j = s.proveOrQueueWitness(null, "An explicit null no longer gets the default.", j)
 	case enum != nil && !enum.SkipsNull:
-		null.Check, fix = enum, "An explicit null used to be dropped. Now the enum sees it, and null passes no enum."
-	case step.IsEach() && s.isWatched():
-		fix = "An explicit null used to be dropped. Now the checks on the map see it."
-	default:
-		return true
+		null.Check = enum
+		j = s.proveOrQueueWitness(null, "An explicit null used to be dropped. Now the enum sees it, and null passes no enum.", j)
+	case step.IsEach() && s.hasChecksOnValues():
+		j = s.proveOrQueueWitness(null, "An explicit null used to be dropped. Now the checks on the map see it.", j)
 	}
-	s.proveOrQueueWitness(c, null, fix)
-	return c.verdict == finding.Safe
+	child.record(".nullable", change{rule: TypeChanged, cause: "nullable", what: phrase("is now nullable"), judgement: j})
+	return j.isSafe() && !refusedNull
 }
 
-// isWatched reports whether a check on the map at s, or a rule above it, may see its values.
-func (s spot) isWatched() bool {
-	if slices.ContainsFunc(s.node.Checks, func(c *canonical.Check) bool {
+// hasChecksOnValues reports whether a check on the map at s, or a rule above it, may see its values.
+func (s schemaPair) hasChecksOnValues() bool {
+	if slices.ContainsFunc(s.newNode.Checks, func(c *canonical.Check) bool {
 		return c.Keyword != canonical.Type && c.Keyword != canonical.MinProperties
 	}) {
 		return true

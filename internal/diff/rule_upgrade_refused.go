@@ -21,7 +21,7 @@ var UpgradeRefused = finding.Rule{
 	ID: "upgrade-refused", Severity: finding.Error,
 	Summary: "A cluster that has the old CRDs refuses a new one, or does not accept its names.",
 	Doc: "The upgrade fails part way, or leaves a CRD with NamesAccepted=False.\n\n" +
-		`"namesake lint --installed OLD NEW" explains each of these in full.`,
+		"The lint command explains each of these in full, when it is given the old CRDs as the installed ones.",
 }
 
 // refusals reports what the server says to the new CRD, unless it would have said the same to the old one.
@@ -30,23 +30,37 @@ func (p *pair) refusals() {
 	if p.old != nil {
 		installed = p.old.Def
 	}
-	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(p.next.Def, installed, p.server), func(problem kube.Problem) bool {
-		// Other rules say these in plainer words.
-		return installed != nil && (strings.HasPrefix(problem.Path, ".status.storedVersions") ||
-			strings.Contains(problem.Message, "immutable") && (problem.Path == ".spec.scope" || problem.Path == ".spec.names.kind"))
+	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(p.next.Def, installed, p.Server), func(problem kube.Problem) bool {
+		return installed != nil && p.hasOwnRule(problem.Path)
 	})
 	var before []kube.Problem
 	if len(problems) > 0 && installed != nil {
-		before = kube.ValidateCRD(installed, p.server)
+		before = kube.ValidateCRD(installed, p.Server)
 	}
 	for _, problem := range problems {
 		if slices.ContainsFunc(before, func(b kube.Problem) bool { return b.Path == problem.Path && b.Message == problem.Message }) {
 			continue
 		}
 		headline, _, _ := strings.Cut(problem.Message, "\n")
-		p.add(UpgradeRefused, finding.Breaking, problem.Path, strings.Join(problem.Versions[:min(1, len(problem.Versions))], ""), problem.Path,
-			"is refused by the server: "+headline, "The upgrade stops here. The old CRD and its objects stay as they are.")
+		c := change{
+			rule: UpgradeRefused, source: problem.Path, cause: problem.Path,
+			what:      phrase("is refused by the server: " + strings.ReplaceAll(headline, "%", "%%")),
+			note:      phrase("is refused by the server: %s", headline),
+			judgement: breaking(finding.Forgiven, "The upgrade stops here. The old CRD and its objects stay as they are."),
+		}
+		if len(problem.Versions) > 0 {
+			c.version = problem.Versions[0]
+		}
+		p.record(c)
 	}
+}
+
+// hasOwnRule reports whether another rule says in plainer words why the server refuses an update at this path.
+func (p *pair) hasOwnRule(path string) bool {
+	old, next := p.old.Def.Spec, p.next.Def.Spec
+	return strings.HasPrefix(path, ".status.storedVersions") ||
+		path == ".spec.scope" && old.Scope != next.Scope ||
+		path == ".spec.names.kind" && old.Names.Kind != next.Names.Kind
 }
 
 // namesOf decodes only what the naming controller reads of a CRD.
@@ -81,11 +95,16 @@ func nameConflicts(old, next map[string]*manifest.Document) []*change {
 		_ = inParallel(len(names), func(i int) (err error) { crds[i], err = namesOf(set[names[i]]); return err })
 		return crds
 	}
-	conflicts := kube.PredictNames(list(old), list(next))
+	applied := list(next)
+	conflicts := kube.PredictNames(list(old), applied)
 	if len(conflicts) == 0 {
 		return nil
 	}
 	before := kube.PredictNames(nil, list(old))
+	kinds := map[string]string{}
+	for _, crd := range applied {
+		kinds[crd.Name] = crd.Spec.Names.Kind
+	}
 	var changes []*change
 	byPair := map[[2]string]*change{}
 	for _, conflict := range conflicts {
@@ -113,9 +132,10 @@ func nameConflicts(old, next map[string]*manifest.Document) []*change {
 			why += " Whether it happens depends on the order in which the CRDs are written."
 		}
 		changes = append(changes, &change{
-			rule: UpgradeRefused, subject: wanted.CRD, cause: wanted.CRD + " " + wanted.Name, verdict: finding.Breaking, why: why,
-			what:   fmt.Sprintf("cannot get the name %q, which %s holds in %s", wanted.Name, holder.CRD, holder.Field),
-			origin: next[wanted.CRD].Origin, source: source, path: source, crd: wanted.CRD,
+			rule: UpgradeRefused, subject: kinds[wanted.CRD] + " CRD " + wanted.CRD, cause: wanted.CRD + " " + wanted.Name,
+			what:      phrase(`cannot get the name "%s", which %s holds in %s`, wanted.Name, holder.CRD, string(holder.Field)),
+			judgement: breaking(finding.Forgiven, why),
+			origin:    next[wanted.CRD].Origin, source: source, crd: wanted.CRD, kind: kinds[wanted.CRD],
 		})
 		byPair[[2]string{wanted.CRD, holder.CRD}] = changes[len(changes)-1]
 	}

@@ -2,9 +2,9 @@ package diff
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/encode"
 )
 
@@ -18,22 +18,25 @@ var ValidationRuleChanged = finding.Rule{
 		"With optionalOldSelf: true and \"oldSelf.hasValue() || ...\", it applies only to new objects.",
 }
 
-func (s spot) ruleChanged(old, next *canonical.Check) (c *change, fix string) {
-	verb, keyword := "changes the rule ", ""
-	switch {
-	case next == nil:
-		verb, keyword = "loses the rule ", ".x-kubernetes-validations"
-	case old == nil:
-		verb = "gains the rule "
-	case old == next:
-		verb = "gives other values to the rule "
-	}
-	rule := cmp.Or(next, old)
-	why, fix := stillPasses, "If such objects never worked, accept this finding."
+func (s schemaPair) describeRule(step checkPair) checkChange {
+	rule := step.either()
+	c := checkChange{at: s.path, whyHarmless: stillPasses, fix: "If such objects never worked, accept this finding."}
+	c.rule, c.source, c.cause = ValidationRuleChanged, s.declared.Source+".x-kubernetes-validations", s.causeOf(step)
 	if encode.UsesOldSelf(rule) {
-		why = "Every create and update that the old schema accepts here passes it."
+		c.whyHarmless = "Every create and update that the old schema accepts here passes it."
 	}
-	c = s.add(ValidationRuleChanged, keyword, "", verb+`"`+brief(cmp.Or(rule.Message, rule.Text))+`"`, why)
-	c.cause = s.causeOf(old, next)
-	return c, fix
+	verb := "changes the rule"
+	switch {
+	case step.next == nil:
+		verb = "loses the rule"
+	case step.old == nil:
+		verb = "gains the rule"
+	case step.old == step.next:
+		verb = "gives other values to the rule"
+	}
+	c.what = phrase(verb+` "%s"`, cmp.Or(rule.Message, rule.Text))
+	if rule.Message == "" || rule.Message == rule.Text {
+		c.note = phrase(verb+" %s", strings.Join(strings.Fields(rule.Text), " "))
+	}
+	return c
 }

@@ -12,31 +12,45 @@ var VersionRemoved = finding.Rule{
 	Summary: "A version is removed, or no longer served.",
 	Doc: "Requests to the version get 404. If objects were ever stored in it, the server refuses the new CRD until they are rewritten " +
 		"and the version is taken out of status.storedVersions.\n\n" +
-		"Deprecate a version in one release, stop serving it in a later one, and remove it after storage is migrated.",
+		"Deprecate a version in one release, stop serving it in a later one, and remove it after storage is migrated. " +
+		"That last step is a warning, because the files cannot tell what a cluster has stored.",
 }
 
-// versionGone reports whether there is nothing to compare for a version, and why if that is news.
-func (p *pair) versionGone(old, next *version, index int) bool {
-	const notFound = "Requests to it get 404. "
-	switch stored := slices.Contains(p.old.Def.Status.StoredVersions, old.Name) || old.Storage; {
-	case next != nil && old.Served && !next.Served:
-		c := p.add(VersionRemoved, finding.Breaking, versionPath(index)+".served", old.Name, "unserved "+old.Name, "no longer serves version "+old.Name,
-			notFound+"Stored objects are forgiven: the other versions still serve them.")
-		if !slices.ContainsFunc(p.next.Def.Spec.Versions, func(v version) bool { return v.Served }) {
-			c.fate, c.why = finding.Stranded, notFound+"Stored objects are stranded: no version serves them any more."
-		}
-	case next != nil:
-		return !old.Served
-	case stored:
-		p.add(VersionRemoved, finding.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name+", in which objects are stored",
-			notFound+"A cluster that has the old CRD refuses the new one, because status.storedVersions lists "+old.Name+".\n"+
-				"Stored objects are stranded in it. Keep it with storage: false until all are rewritten.").fate = finding.Stranded
-	case old.Served:
-		p.add(VersionRemoved, finding.Breaking, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name,
-			notFound+"Stored objects are forgiven, but a cluster whose status.storedVersions still lists "+old.Name+" refuses the new CRD.")
-	default:
-		p.add(VersionRemoved, finding.Safe, ".spec.versions", old.Name, "removed "+old.Name, "loses version "+old.Name+", which was neither served nor stored",
-			"No client can be using it. A cluster that stored it in an earlier release must have taken it out of status.storedVersions.")
+const notFound = "Requests to it get 404. "
+
+func (p *pair) versionUnserved(old *version, index int) {
+	j := breaking(finding.Forgiven, notFound+"Stored objects are forgiven: the other versions still serve them.")
+	if servedVersions(p.next.Def) == 0 {
+		j = breaking(finding.Stranded, notFound+"Stored objects are stranded: no version serves them any more.")
 	}
-	return true
+	p.record(change{
+		rule: VersionRemoved, source: versionPath(index) + ".served", version: old.Name, cause: "unserved " + old.Name,
+		what: phrase("no longer serves version %s", old.Name), note: phrase("is no longer served as %s", old.Name), judgement: j,
+	})
+}
+
+func (p *pair) versionRemoved(old *version) {
+	name := old.Name
+	migrate := "On a cluster that has ever stored it, first rewrite all objects, and take " + name + " out of the CRD's status.storedVersions."
+	c := change{rule: VersionRemoved, source: ".spec.versions", version: name, cause: "removed " + name, note: phrase("loses version %s", name)}
+	c.detail = upgradeSteps[VersionRemoved.ID] + " " + migrate
+	// Only a CRD that was read from a cluster has this list.
+	storedVersions := p.old.Def.Status.StoredVersions
+	switch {
+	case old.Storage || slices.Contains(storedVersions, name):
+		c.what = phrase("loses version %s, in which objects are stored", name)
+		c.judgement = breaking(finding.Stranded, notFound+"A cluster that has the old CRD refuses the new one, because status.storedVersions lists "+name+".\n"+
+			"Stored objects are stranded in it. Keep it with storage: false until all are rewritten.")
+	case old.Served:
+		c.what = c.note
+		c.judgement = breaking(finding.Forgiven, notFound+"Stored objects are forgiven, but a cluster whose status.storedVersions still lists "+name+" refuses the new CRD.")
+	case len(storedVersions) > 0:
+		c.what = phrase("loses version %s, which was neither served nor stored", name)
+		c.judgement = safe("No client can be using it, and the old CRD's status.storedVersions does not list it.")
+	default:
+		c.what, c.detail = phrase("loses version %s, which was no longer served", name), migrate
+		c.judgement = dependsOnCluster("A cluster that stored it in any earlier release refuses the new CRD while status.storedVersions lists " + name + ".\n" +
+			"Make sure that an earlier release has migrated storage, or say in the release notes how to do that.")
+	}
+	p.record(c)
 }

@@ -3,142 +3,97 @@ package diff
 import (
 	"slices"
 
-	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/kube"
-	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// versions is one version of a CRD, before and after.
-type versions struct {
-	pair *pair
-	*prove.Comparison
-	// index is the place in spec.versions of the new schema that changes point into.
-	index int
-}
-
-func hasSchema(v *version) bool { return v.Schema != nil && v.Schema.OpenAPIV3Schema != nil }
-
-func (p *pair) shapeOf(v *version) *canonical.Node {
-	if p.shapes[v] == nil {
-		p.shapes[v] = canonical.New(v.Schema.OpenAPIV3Schema)
-	}
-	return p.shapes[v]
-}
-
-// newVersions returns nil if the two cannot be compared.
-func (p *pair) newVersions(old, next *version, index int) *versions {
-	if !hasSchema(old) || !hasSchema(next) {
-		(&versions{pair: p, index: index}).servable(old, next)
-		return nil
-	}
-	v := &versions{pair: p, index: index, Comparison: prove.Compare(
-		&prove.Endpoint{CRD: p.old.Def, Version: old, Server: p.server}, &prove.Endpoint{CRD: p.next.Def, Version: next, Server: p.server},
-		p.shapeOf(old), p.shapeOf(next))}
-	if (v.Old.Digest != v.New.Digest || (subresourcesOf(next).Status != nil) != v.StatusApart) && !v.servable(old, next) {
-		return nil
-	}
-	return v
-}
-
-// servable reports whether a server could work with both versions. If not, it says so, unless a refusal has.
-func (v *versions) servable(old, next *version) bool {
-	side, err := "old", kube.Servable(old)
-	if err == nil {
-		side, err = "new", kube.Servable(next)
-	}
-	if err != nil && !slices.ContainsFunc(v.pair.changes, func(c *change) bool { return c.rule.ID == UpgradeRefused.ID }) {
-		v.pair.add(UpgradeRefused, finding.Unproven, versionPath(v.index)+".schema", old.Name, "unusable "+old.Name,
-			"cannot be compared in version "+old.Name, "No server accepts the "+side+" CRD: "+err.Error()+".")
-	}
-	return err == nil
-}
-
-// spot is a place in an object, with its old and new schema.
-type spot struct {
-	*versions
-	path      schema.Path
-	was, node *canonical.Node
-	// anchor is the nearest node that the new manifest has.
-	anchor *canonical.Node
+// schemaPair is a place in an object, with its old and its new schema.
+type schemaPair struct {
+	*versionPair
+	path             schema.Path
+	oldNode, newNode *canonical.Node
+	// declared is the nearest node that the new manifest has, for findings to point at.
+	declared *canonical.Node
 	// inAtomic is set below a value that server-side apply replaces whole.
 	inAtomic bool
 }
 
-func (v *versions) compareSchemas() {
+func (v *versionPair) compareSchemas() {
 	// With another kind, no object passes both CRDs, so none can show what else has changed.
 	if v.Kind == v.NewEndpoint.CRD.Spec.Names.Kind {
-		spot{versions: v, was: v.Old, node: v.New, anchor: v.New}.compare()
+		schemaPair{versionPair: v, oldNode: v.Old, newNode: v.New, declared: v.New}.compare()
+		v.compareAsWritten(schema.Root(schema.OfVersion(v.OldEndpoint.Version)), schema.Root(schema.OfVersion(v.NewEndpoint.Version)))
 	}
 }
 
-// compare records the changes at and below a spot. It returns the names of the fields there that the checks
-// of their ancestors see in another way than before.
-func (s spot) compare() (shifted []string) {
-	if s.was.Digest == s.node.Digest {
+// compare records the changes at and below a place. It returns the names of the fields there in which the checks of
+// their ancestors see something else than before: another type, a new default, or a null that used to be dropped.
+func (s schemaPair) compare() (fieldsSeenDifferently []string) {
+	if s.oldNode.Digest == s.newNode.Digest || !s.compareType() {
 		return nil
 	}
-	if !s.compareType() {
-		return nil
-	}
-	shifted = s.compareMembers()
-	retyped := s.was.Type != s.node.Type || s.was.Type == "string" && s.was.Format != s.node.Format
-	s.compareChecks(shifted, retyped)
+	fieldsSeenDifferently = s.compareMembers()
+	retyped := s.oldNode.Type != s.newNode.Type || s.oldNode.Type == "string" && s.oldNode.Format != s.newNode.Format
+	s.compareChecks(fieldsSeenDifferently, retyped)
 	s.compareMerging()
 	if retyped {
-		shifted = append(shifted, s.name())
+		fieldsSeenDifferently = append(fieldsSeenDifferently, s.name())
 	}
-	return shifted
+	return fieldsSeenDifferently
 }
 
-func (s spot) compareMembers() (shifted []string) {
+func (s schemaPair) compareMembers() (fieldsSeenDifferently []string) {
 	descend := func(step schema.Step) {
 		child := s.child(step)
 		s.compareDefault(step, child)
 		if s.compareNullable(step, child) {
-			shifted = append(shifted, child.name())
+			fieldsSeenDifferently = append(fieldsSeenDifferently, child.name())
 		}
-		shifted = append(shifted, child.compare()...)
+		fieldsSeenDifferently = append(fieldsSeenDifferently, child.compare()...)
 	}
-	for _, name := range s.was.Names {
-		if s.node.Member(name) == nil {
+	for _, name := range s.oldNode.Names {
+		if s.newNode.Member(name) == nil {
 			s.fieldRemoved(name)
 		} else {
 			descend(schema.Step{Name: name})
 		}
 	}
-	for _, name := range s.node.Names {
+	for _, name := range s.newNode.Names {
 		switch {
-		case s.was.Fields[name] != nil:
-		case s.was.Other() != nil:
+		case s.oldNode.Fields[name] != nil:
+		case s.oldNode.Other() != nil:
 			descend(schema.Step{Name: name})
-		case s.fieldAdded(name):
-			shifted = append(shifted, name)
+		default:
+			s.fieldAdded(name)
+			if s.newNode.Fields[name].Default != nil {
+				fieldsSeenDifferently = append(fieldsSeenDifferently, name)
+			}
 		}
 	}
-	if s.was.Other() != nil && s.node.Other() != nil {
+	if s.oldNode.Other() != nil && s.newNode.Other() != nil {
 		descend(schema.Step{Kind: schema.Each})
 	} else {
 		s.compareUndeclared()
 	}
-	return shifted
+	return fieldsSeenDifferently
 }
 
-func (s spot) child(step schema.Step) spot {
-	child := spot{
-		versions: s.versions, path: append(slices.Clip(s.path), step), was: s.was.Child(step), node: s.node.Child(step),
-		anchor: s.anchor, inAtomic: s.inAtomic || s.node.Atomic,
+func (s schemaPair) child(step schema.Step) schemaPair {
+	child := schemaPair{
+		versionPair: s.versionPair, path: s.path.Child(step), oldNode: s.oldNode.Child(step), newNode: s.newNode.Child(step),
+		declared: s.declared, inAtomic: s.inAtomic || s.newNode.Atomic,
 	}
-	if child.node != nil && !child.node.Implied {
-		child.anchor = child.node
+	if child.newNode != nil && !child.newNode.Implied {
+		child.declared = child.newNode
 	}
 	return child
 }
 
 // name is that of the nearest field.
-func (s spot) name() string {
-	for _, step := range slices.Backward(s.path) {
+func (s schemaPair) name() string { return nearestField(s.path) }
+
+func nearestField(path schema.Path) string {
+	for _, step := range slices.Backward(path) {
 		if !step.IsEach() {
 			return step.Name
 		}
@@ -146,19 +101,9 @@ func (s spot) name() string {
 	return ""
 }
 
-// add records a change as safe. keyword is where it shows in the new schema, below the spot.
-func (s spot) add(rule finding.Rule, keyword, cause, what, why string) *change {
-	c := s.pair.add(rule, finding.Safe, versionPath(s.index)+".schema.openAPIV3Schema"+s.anchor.Source+keyword, s.OldEndpoint.Version.Name, "", what, why)
-	c.path, c.subject, c.cause = s.path.String(), s.path.String(), s.name()+" "+cause
-	if len(s.path) == 0 {
-		c.subject = s.Kind
-	}
-	return c
-}
-
-// proveOrQueueWitness leaves a change safe if no object can make good the claim, and otherwise holds it for a witness.
-func (v *versions) proveOrQueueWitness(c *change, claimed prove.Claim, fix string) {
-	if !v.Impossible(claimed) {
-		c.verdict, c.why, c.claim = finding.Unproven, "", &claim{versions: v, Claim: claimed, fix: fix}
-	}
+// record adds a change at this place. keyword is where it shows in the new schema.
+// The field's name becomes part of the cause, since a shared type has the same names wherever it is used.
+func (s schemaPair) record(keyword string, c change) {
+	c.cause = s.name() + " " + c.cause
+	s.recordAt(s.path, s.declared.Source+keyword, c)
 }

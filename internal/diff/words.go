@@ -1,9 +1,26 @@
 package diff
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/namesake/namesake/internal/finding"
 )
+
+// phrase takes our own words as its format. Whatever comes from a CRD goes into args.
+func phrase(format string, args ...string) finding.Phrase {
+	return finding.Phrase{Format: format, Args: args}
+}
+
+// plain returns a phrase as a message shows it.
+func plain(p finding.Phrase) string {
+	args := make([]any, len(p.Args))
+	for i, arg := range p.Args {
+		args[i] = brief(arg)
+	}
+	return fmt.Sprintf(p.Format, args...)
+}
 
 // briefLength is the most runes of a user's text that a message shows.
 const briefLength = 80
@@ -19,8 +36,8 @@ func brief(text string) string {
 	return text
 }
 
-// fromTo words a step between two texts. Of long ones it shows the part where they begin to differ.
-func fromTo(from, to string) string {
+// fromTo words a step between two texts, after our own words. Of long texts it shows the part where they begin to differ.
+func fromTo(words, from, to string) finding.Phrase {
 	const context = 20
 	a, b := []rune(from), []rune(to)
 	same := 0
@@ -30,7 +47,10 @@ func fromTo(from, to string) string {
 	if max(len(a), len(b)) > briefLength && same > 2*context {
 		from, to = "..."+string(a[same-context:]), "..."+string(b[same-context:])
 	}
-	return "from " + brief(from) + " to " + brief(to)
+	return phrase(words+" from %s to %s", from, to)
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+// untouched ends the consequence of a break that has nothing to do with what is stored.
+const untouched = " Stored objects are forgiven."

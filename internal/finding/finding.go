@@ -107,6 +107,8 @@ type Finding struct {
 	OldWitness map[string]any `json:"oldWitness,omitempty"`
 	// Steps are the writes that show the finding, each confirmed by the server's code.
 	Steps []Step `json:"steps,omitempty"`
+	// ReleaseNotes are set by diff, on request.
+	ReleaseNotes []ReleaseNote `json:"-"`
 }
 
 // Step is one write of an object. The first accepted write is a create, and later ones replace that object.

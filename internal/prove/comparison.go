@@ -69,9 +69,16 @@ type Difference struct {
 	// Without a Refusal, Was and Is hold what is read back at the claim's place. Pruned is a field there that is dropped, or "".
 	Was, Is []any
 	Pruned  string
+	// Stored is the object as the old CRD holds it before an update, or after a create.
+	Stored map[string]any
+}
 
-	// stored is the object as the old CRD holds it before an update, or after a create.
-	stored map[string]any
+// Replaced returns the object that the last of the steps replaces, or nil if that is a create.
+func (d *Difference) Replaced() map[string]any {
+	if d.Before != nil || len(d.Steps) < 2 {
+		return d.Before
+	}
+	return d.Steps[len(d.Steps)-2].Object
 }
 
 // Impossible reports whether it is proved that no write bears out the claim. It runs none of the server's validation.
@@ -88,11 +95,44 @@ func (c *Comparison) Witness(claim Claim) (*Difference, error) {
 		return nil, err
 	}
 	found := c.search(claim)
-	if found != nil && found.Refusal != nil {
-		touched := c.NewEndpoint.served.Update(found.stored, Relabelled(found.stored))
+	if found == nil {
+		return nil, nil
+	}
+	if found.Refusal != nil {
+		touched := c.NewEndpoint.served.Update(found.Stored, Relabelled(found.Stored))
 		found.Stranded = claim.refusalAmong(touched.Errors) != nil
 	}
+	c.completeSteps(claim, found)
 	return found, nil
+}
+
+// completeSteps makes the steps of a witness such that they can be sent as they are.
+func (c *Comparison) completeSteps(claim Claim, found *Difference) {
+	last := found.Steps[len(found.Steps)-1]
+	if c.InStatus(claim) && !claim.SkipStatus && last.Subresource == "" && found.Object["status"] != nil && !last.Accepted {
+		// The new CRD refuses the object before its status is written, so it must have been stored under the old one.
+		stored := found.Before
+		if stored == nil {
+			stored = withoutStatus(found.Object)
+		}
+		afterUpgrade := History{endpoint: c.NewEndpoint, steps: []finding.Step{{Object: stored, Accepted: true, Stored: true}}}
+		afterUpgrade.record(found.Object, "status", c.NewEndpoint.served.UpdateStatus(stored, found.Object))
+		found.Steps = afterUpgrade.steps
+	} else if found.Before != nil {
+		// Where the new CRD takes the first object too, the steps need no upgrade in their middle.
+		fresh := History{endpoint: c.NewEndpoint}
+		if fresh.Write(found.Before).Accepted() && reflect.DeepEqual(fresh.stored, found.Stored) {
+			found.Steps = append(fresh.steps, found.Steps[1:]...)
+		}
+	}
+	if last := &found.Steps[len(found.Steps)-1]; found.Refusal != nil && !found.Masked {
+		last.Message = cmp.Or(found.Refusal.Detail, found.Refusal.Type.String())
+	}
+}
+
+// RefusesUpdate reports whether the old CRD accepts an update of a witness, and the new one refuses it as claimed.
+func (c *Comparison) RefusesUpdate(claim Claim, stored, updated map[string]any) bool {
+	return c.OldEndpoint.served.Update(stored, updated).Accepted() && claim.refusalAmong(c.NewEndpoint.served.Update(stored, updated).Errors) != nil
 }
 
 // search prefers a witness that is not masked, but settles for the first masked one once it has seen two.
@@ -157,10 +197,10 @@ func (c *Comparison) confirm(claim Claim, example encode.Example) *Difference {
 	if !old.Write(example.Object).Accepted() {
 		return nil
 	}
-	found := &Difference{Example: example, stored: old.stored}
+	found := &Difference{Example: example, Stored: old.stored}
 	next := History{endpoint: c.NewEndpoint, stored: before, skipStatus: claim.SkipStatus}
 	if before != nil {
-		found.stored = before
+		found.Stored = before
 		next.steps = []finding.Step{{Object: before, Accepted: true, Stored: true}}
 	}
 	result := next.Write(example.Object)
@@ -208,5 +248,9 @@ func (c *Comparison) recordAlteration(found *Difference, claim Claim, oldStored 
 	if i := slices.IndexFunc(result.Pruned, pathMatcher(claim.At)); i >= 0 {
 		found.Pruned = result.Pruned[i]
 	}
-	return !reflect.DeepEqual(found.Was, claim.At.Values(c.Old.Kept(newStored)))
+	if c.OldEndpoint.CRD.Spec.PreserveUnknownFields {
+		return !reflect.DeepEqual(found.Was, found.Is)
+	}
+	// A default for a field that is new is no alteration.
+	return !reflect.DeepEqual(claim.At.Values(c.Old.Kept(oldStored)), claim.At.Values(c.Old.Kept(newStored)))
 }

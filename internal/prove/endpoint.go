@@ -26,16 +26,26 @@ type Endpoint struct {
 	once           sync.Once
 	served, stored *admission.Admitter
 	err            error
+	applyError     func() func(stored map[string]any) error
 }
 
 func (e *Endpoint) compile() error {
 	e.once.Do(func() {
 		e.served, e.err = admission.New(e.CRD, e.Version.Name, e.Server)
+		e.applyError = sync.OnceValue(e.served.ApplyCheck)
 		if e.err == nil && e.Storage != nil {
 			e.stored, e.err = admission.New(e.CRD, e.Storage.Name, e.Server)
 		}
 	})
 	return e.err
+}
+
+// ApplyError returns the reason why every server-side apply to a stored object fails, or nil.
+func (e *Endpoint) ApplyError(stored map[string]any) error {
+	if err := e.compile(); err != nil {
+		return err
+	}
+	return e.applyError()(stored)
 }
 
 func (e *Endpoint) hasStatusSubresource() bool {
@@ -82,9 +92,11 @@ func (h *History) Write(object map[string]any) admission.Result {
 		return result
 	}
 	if e.stored != nil {
-		result.Object = e.stored.Read(result.Object).Object
+		// Only the storage version's defaults are filled in on the way back.
+		result.Object = e.served.Convert(e.stored.Read(result.Object).Object)
+	} else {
+		result.Object = e.served.Read(result.Object).Object
 	}
-	result.Object = e.served.Read(result.Object).Object
 	if result.Accepted() {
 		h.stored = result.Object
 	}
@@ -95,6 +107,8 @@ func (h *History) record(object map[string]any, subresource string, result admis
 	step := finding.Step{Object: object, Accepted: result.Accepted(), Subresource: subresource}
 	if len(result.Errors) > 0 {
 		step.Message = result.Errors[0].Detail
+	} else if len(result.Pruned) > 0 {
+		step.Message = result.Pruned[0]
 	}
 	h.steps = append(h.steps, step)
 }

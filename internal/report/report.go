@@ -34,6 +34,8 @@ type Report struct {
 	Failures []string
 	// Revisions are the git commits that diff has read.
 	Revisions []Revision
+	// Changes are what a changelog tells of. Unlike Findings, they include the breaks that are accepted.
+	Changes []finding.Finding
 }
 
 // Revision is the git commit that one side of a comparison was read from.
@@ -76,15 +78,17 @@ const (
 	Markdown Format = "markdown"
 	// Test has only the steps of findings, as a file for "namesake test".
 	Test Format = "test"
+	// Changelog is release notes. Only diff has it, so it is not among Formats.
+	Changelog Format = "changelog"
 )
 
-// Formats lists the names of all formats.
+// Formats lists the names of the formats that every command has.
 var Formats = []string{string(Text), string(JSON), string(GitHub), string(SARIF), string(Markdown), string(Test)}
 
-// ParseFormat returns the format of that name.
-func ParseFormat(name string) (Format, error) {
-	if !slices.Contains(Formats, name) {
-		return "", fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Formats, ", "))
+// ParseFormat returns the format of that name, which must be among Formats or a command's further ones.
+func ParseFormat(name string, further ...string) (Format, error) {
+	if known := slices.Concat(Formats, further); !slices.Contains(known, name) {
+		return "", fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(known, ", "))
 	}
 	return Format(name), nil
 }
@@ -119,6 +123,8 @@ func Write(w io.Writer, r Report, opts Options) error {
 		writeGitHub(&out, r, opts)
 	case Markdown:
 		writeMarkdown(&out, r)
+	case Changelog:
+		writeChangelog(&out, r)
 	case Test:
 		writeTestFile(&out, r)
 	default:

@@ -58,6 +58,19 @@ func (r *Reader) CompareWorkTree(ctx context.Context, base *gitrev.Revision, pat
 	return old, next, err
 }
 
+// ReadFile returns what a file on disk held in a revision.
+func ReadFile(ctx context.Context, revision *gitrev.Revision, onDisk string) ([]byte, error) {
+	names, err := revision.Paths(ctx, []string{onDisk})
+	if err != nil {
+		return nil, err
+	}
+	tree, err := revision.Files(ctx, names, manifest.MaxFileSize, func(name string) bool { return name == names[0] })
+	if err != nil {
+		return nil, err
+	}
+	return fs.ReadFile(tree, names[0])
+}
+
 // manifestsOr selects the files that a search of a directory takes, and those that the user has named.
 func manifestsOr(named []string) func(string) bool {
 	return func(name string) bool { return manifest.IsManifestName(name) || slices.Contains(named, name) }
