@@ -53,10 +53,12 @@ func serverWords(err *field.Error) string {
 	if text, ok := err.BadValue.(string); ok && len(text) > briefLength {
 		short.BadValue = brief(text)
 	}
+	// A field's name or a rule's message may hold a line break, and this is quoted as one line.
+	oneLine := strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace
 	if short.Field == "<nil>" {
-		return short.ErrorBody()
+		return oneLine(short.ErrorBody())
 	}
-	return short.Error()
+	return oneLine(short.Error())
 }
 
 // storedObjects says what a break does to the objects that a cluster holds already.
