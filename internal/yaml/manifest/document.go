@@ -34,10 +34,13 @@ var errBareList = errors.New(`this is a bare list of CRDs, which kubectl refuses
 
 // readSpan returns the objects in one top-level document: itself, the items of a List, or none if it is not a map.
 func readSpan(file *File, s span, text []byte) ([]*Document, error) {
-	data, repeats, err := toJSON(text, s.isJSON)
-	if _, depth := skipValue(data); err == nil && depth > MaxDepth {
-		err = errTooDeep
+	if s.err != nil {
+		return nil, &Error{finding.Position{File: file.Name, Line: s.line + 1}, s.err}
 	}
+	if items, ok := readList(file, s, text); ok {
+		return items, nil
+	}
+	data, repeats, err := toJSON(text, s.isJSON)
 	if err != nil {
 		return nil, syntaxError(file, s, text, err)
 	}
@@ -49,11 +52,25 @@ func readSpan(file *File, s span, text []byte) ([]*Document, error) {
 	return top.flatten(nil), nil
 }
 
+// flatten appends the objects that d stands for.
 func (d Document) flatten(docs []*Document) []*Document {
 	if d.JSON[0] != '{' {
 		return docs
 	}
-	var items []byte
+	items := d.readHeader()
+	if items == nil || !d.isList() {
+		return append(docs, &d)
+	}
+	for i, data := range elements(items) {
+		origin := d.Origin
+		origin.prefix += fmt.Sprintf(".items[%d]", i)
+		docs = d.item(origin, data).flatten(docs)
+	}
+	return docs
+}
+
+// readHeader sets the fields that identify the document, and returns its "items", if any.
+func (d *Document) readHeader() (items []byte) {
 	for key, value := range members(d.JSON) {
 		switch string(key) {
 		case "apiVersion":
@@ -73,26 +90,28 @@ func (d Document) flatten(docs []*Document) []*Document {
 			}
 		}
 	}
-	// A resource may be called AccessList, but only a list has no name.
-	if items == nil || !strings.HasSuffix(d.Kind, "List") || d.Name != "" && d.Kind != "List" {
-		return append(docs, &d)
+	return items
+}
+
+// isList goes by the header. A resource may be called AccessList, but only a list has no name.
+func (d *Document) isList() bool {
+	return d.Kind == "List" || strings.HasSuffix(d.Kind, "List") && d.Name == ""
+}
+
+// item returns an item of the list d, whose header is still to be read.
+func (d *Document) item(origin Origin, data []byte) Document {
+	item := Document{Origin: origin, JSON: data}
+	if d.Kind != "List" {
+		// The server leaves the type out of the items of a typed list.
+		item.APIVersion, item.Kind = d.APIVersion, strings.TrimSuffix(d.Kind, "List")
 	}
-	for i, data := range elements(items) {
-		item := Document{Origin: d.Origin, JSON: data}
-		item.prefix += fmt.Sprintf(".items[%d]", i)
-		if d.Kind != "List" {
-			// The server leaves the type out of the items of a typed list.
-			item.APIVersion, item.Kind = d.APIVersion, strings.TrimSuffix(d.Kind, "List")
-		}
-		docs = item.flatten(docs)
-	}
-	return docs
+	return item
 }
 
 // Reloader returns a function that gives the document again, and that holds its content only if it is an item
 // of a List. An index of many documents then takes no more memory than their largest file.
 func (d *Document) Reloader() func() (*Document, error) {
-	if d.prefix != "" {
+	if d.prefix != "" || d.source.list != nil {
 		return func() (*Document, error) { return d, nil }
 	}
 	origin := d.Origin

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"errors"
 	"iter"
 
 	"go.yaml.in/yaml/v3"
@@ -78,7 +77,7 @@ func CheckAliases(root *yaml.Node) error {
 	}
 	switch size(root); {
 	case cyclic:
-		return errors.New("an alias refers to a node that holds it, or to another document")
+		return errAliasCycle
 	case added > MaxExpansion:
 		return errExpansion
 	}

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -14,38 +15,32 @@ import (
 type Origin struct {
 	File   *File
 	source *source
-	// prefix leads from the top-level document to this one, if it is an item of a List.
+	// prefix leads from the root of the source to this document, if it is an item of a List.
 	prefix string
 }
 
-// source is a top-level document.
+// source is text that parses alone: a top-level document, or an item that was cut out of a List.
 type source struct {
 	span
+	// list is the top-level document that the item was cut out of, or nil.
+	list        *span
 	nodes, head weakCache[tree]
 	// keysDiffer says that no later key overrides an earlier one.
 	keysDiffer bool
 }
 
 // Range returns the offsets in File.Text of the top-level document that is, or holds, this one.
-// It includes the "---" line before it.
-func (o Origin) Range() (start, end int) { return o.source.start, o.source.end }
+func (o Origin) Range() (start, end int) {
+	top := cmp.Or(o.source.list, &o.source.span)
+	return top.start, top.end
+}
 
 // IsJSON reports whether the file is JSON.
 func (o Origin) IsJSON() bool { return o.source.isJSON }
 
-// Node parses the document into nodes that belong to the caller. Their lines and columns are those of the file.
-func (o Origin) Node() (*yaml.Node, error) {
-	top, err := o.parse()
-	if err != nil {
-		return nil, err
-	}
-	_, node, _ := top.descend(o.prefix)
-	return Resolve(node), nil
-}
-
 var errChanged = errors.New("the file changed while it was being read")
 
-// text returns the top-level document.
+// text returns the source.
 func (o Origin) text() ([]byte, error) {
 	text, err := o.File.Text()
 	if err != nil {
@@ -88,7 +83,7 @@ func (o Origin) parseText(text []byte) (*tree, error) {
 	return &tree{root: document.Content[0]}, nil
 }
 
-// shared returns the nodes of the top-level document, or nil if it no longer parses.
+// shared returns the nodes of the source, or nil if it no longer parses.
 func (o Origin) shared() *tree {
 	top, _ := o.source.nodes.get(&lastTree, o.parse)
 	return top
@@ -97,7 +92,7 @@ func (o Origin) shared() *tree {
 // headSize is enough for the metadata and names of a CRD, which is all that most findings on a large set are about.
 const headSize = 1200
 
-// head returns the nodes of the first lines of a long top-level document, or nil if those do not parse alone.
+// head returns the nodes of the first lines of a long source, or nil if those do not parse alone.
 func (o Origin) head() *tree {
 	if o.source.end-o.source.start < 2*headSize || !o.source.keysDiffer {
 		return nil
