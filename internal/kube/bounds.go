@@ -4,9 +4,10 @@ import (
 	"slices"
 	"sort"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	apiservercel "k8s.io/apiserver/pkg/cel"
+
+	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Bound is a limit on the size of a field.
@@ -20,10 +21,10 @@ type Bound struct {
 	// Max is the limit that fits, together with the other bounds of its Advice.
 	Max int64
 
-	at schemaPath
+	at schema.Path
 }
 
-// Advice says what makes an expression too dear.
+// Advice says what makes an expression cost too much.
 type Advice struct {
 	// Causes are the fields whose size drives the cost: the unbounded ones, or, if bounding those is not
 	// enough, also those whose limit is too loose. Their Max is unset.
@@ -56,7 +57,7 @@ func (p Problem) Advise(server Version) Advice {
 	all := search.drivers()
 	unbounded := slices.DeleteFunc(slices.Clone(all), func(b Bound) bool { return b.Current != nil })
 	// A bound on metadata.name must be declared, which other tools take badly, so it comes after the author's own fields.
-	own := slices.DeleteFunc(slices.Clone(unbounded), func(b Bound) bool { return slices.Equal(b.at, objectNamePath) })
+	own := slices.DeleteFunc(slices.Clone(unbounded), func(b Bound) bool { return b.at.IsName() })
 	for _, causes := range slices.CompactFunc([][]Bound{own, unbounded, all}, func(a, b []Bound) bool { return len(a) == len(b) }) {
 		if bounds := search.fit(causes); bounds != nil {
 			return Advice{Causes: causes, Bounds: bounds}
@@ -73,7 +74,7 @@ type boundSearch struct {
 }
 
 func (s boundSearch) cost(bounds []Bound) uint64 {
-	root := s.expressions[0].root
+	root := s.expressions[0].root()
 	for _, b := range bounds {
 		root = b.applyTo(root)
 	}
@@ -151,69 +152,72 @@ func withMax(bounds []Bound, n int64) []Bound {
 	return out
 }
 
-var objectNamePath = schemaPath{propertyStep("metadata"), propertyStep("name")}
+var objectNamePath = schema.Properties("metadata", "name")
 
 // sizedFields returns the lists and maps above the expression, and the lists, maps and strings below it that it may read.
 func (e Expression) sizedFields() []Bound {
-	mentioned := wordsIn(e.Text)
+	rule, err := celexpr.Parse(e.Text)
+	if err != nil {
+		return nil
+	}
 	var bounds []Bound
-	add := func(at schemaPath, s *apiextensions.JSONSchemaProps) {
-		b := Bound{Field: at.field(), at: at}
+	add := func(n *schema.Node) {
+		b := Bound{Field: n.Path.Unquoted(), at: n.Path}
 		switch {
-		case s.Type == "array":
-			b.Keyword, b.Current = "maxItems", s.MaxItems
-		case s.AdditionalProperties != nil:
-			b.Keyword, b.Current = "maxProperties", s.MaxProperties
-		case s.Type == "string" && (len(s.Enum) == 0 || s.MaxLength != nil), s.XIntOrString:
-			b.Keyword, b.Current = "maxLength", s.MaxLength
+		case n.IsList():
+			b.Keyword, b.Current = "maxItems", n.MaxItems
+		case n.AdditionalProperties != nil:
+			b.Keyword, b.Current = "maxProperties", n.MaxProperties
+		case n.Type == "string" && (len(n.Enum) == 0 || n.MaxLength != nil), n.XIntOrString:
+			b.Keyword, b.Current = "maxLength", n.MaxLength
 		default:
 			return
 		}
 		bounds = append(bounds, b)
 	}
-	node := e.root
-	for i, step := range e.at {
-		add(e.at[:i], node)
-		node = step.from(node)
+	for _, n := range e.node.Lineage() {
+		add(n.Parent)
 	}
-	var descend func(schemaPath, *apiextensions.JSONSchemaProps)
-	descend = func(at schemaPath, s *apiextensions.JSONSchemaProps) {
-		add(at, s)
-		for _, step := range stepsFrom(s) {
-			escaped, _ := apiservercel.Escape(step.property)
-			if len(at) == 0 && step == objectNamePath[0] {
-				continue
-			}
-			if step.keyword != "properties" || mentioned[step.property] || mentioned[escaped] {
-				descend(at.child(step), step.from(s))
+	selected := selectedFields(e.Text)
+	e.node.Walk(func(n *schema.Node) bool {
+		if n != e.node && n.Step().Kind == schema.Property {
+			isSelected := slices.ContainsFunc(selected, func(field string) bool { return celexpr.PropertyName(field) == n.Step().Name })
+			if !isSelected || slices.Equal(n.Path, objectNamePath[:1]) {
+				return false
 			}
 		}
-	}
-	descend(e.at, node)
-	if len(e.at) == 0 && mentioned["metadata"] && mentioned["name"] {
-		bounds = append(bounds, Bound{Field: objectNamePath.field(), Keyword: "maxLength", at: objectNamePath})
+		add(n)
+		return true
+	})
+	if e.node.Parent == nil && rule.DependsOn(objectNamePath) {
+		bounds = append(bounds, Bound{Field: objectNamePath.Unquoted(), Keyword: "maxLength", at: objectNamePath})
 	}
 	return bounds
 }
 
-func (b Bound) applyTo(root *apiextensions.JSONSchemaProps) *apiextensions.JSONSchemaProps {
-	if slices.Equal(b.at, objectNamePath) {
-		// A limit on the name counts only when all that the server would add is declared.
-		for _, at := range []schemaPath{
-			{propertyStep("apiVersion")}, {propertyStep("kind")}, objectNamePath, {objectNamePath[0], propertyStep("generateName")},
-		} {
-			root = at.edited(root, func(s *apiextensions.JSONSchemaProps) { s.Type = "string" })
-		}
-		root = objectNamePath[:1].edited(root, func(s *apiextensions.JSONSchemaProps) { s.Type = "object" })
+// WithDeclaredName returns a copy of a root schema that declares metadata.name, and all else that the server would add.
+// Servers before 1.37 price the name by its maxLength only in such a schema.
+func WithDeclaredName(root *schema.Props) *schema.Props {
+	for _, path := range []schema.Path{
+		schema.Properties("apiVersion"), schema.Properties("kind"), objectNamePath, schema.Properties("metadata", "generateName"),
+	} {
+		root = schema.Edited(root, path, func(props *schema.Props) { props.Type = "string" })
 	}
-	return b.at.edited(root, func(s *apiextensions.JSONSchemaProps) {
+	return schema.Edited(root, objectNamePath[:1], func(props *schema.Props) { props.Type = "object" })
+}
+
+func (b Bound) applyTo(root *schema.Props) *schema.Props {
+	if b.at.IsName() {
+		root = WithDeclaredName(root)
+	}
+	return schema.Edited(root, b.at, func(props *schema.Props) {
 		switch b.Keyword {
 		case "maxItems":
-			s.MaxItems = &b.Max
+			props.MaxItems = &b.Max
 		case "maxProperties":
-			s.MaxProperties = &b.Max
+			props.MaxProperties = &b.Max
 		default:
-			s.MaxLength = &b.Max
+			props.MaxLength = &b.Max
 		}
 	})
 }

@@ -3,7 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,6 +11,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // ValidateCRD returns the reasons for which the server would refuse to create the CRD, ordered by path.
@@ -22,7 +24,66 @@ func ValidateCRD(crd *apiextensionsv1.CustomResourceDefinition, server Version) 
 // ValidateCRDUpdate is ValidateCRD for a cluster that holds installed, or does not have the CRD if that is nil.
 // If installed has no status, it counts as established, with objects stored in its storage version.
 func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
-	next, err := toInternal(crd)
+	problems := libraryProblems(crd, installed, server)
+	// The library compiles as the newest server does, and words its verdict for people. Compiling here gives
+	// any server's verdict, and the figures behind it.
+	problems = append(problems, inEachSchema(crd, func(i int) []Problem {
+		if slices.ContainsFunc(problems, func(p Problem) bool { return p.breaksSchema(i) }) {
+			return nil
+		}
+		return expressionProblems(&crd.Spec.Versions[i], installed, server)
+	})...)
+	problems = append(problems, unsupportedProblems(crd, server)...)
+	slices.SortFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Path == b.Path && a.Message == b.Message })
+}
+
+// inEachSchema collects the problems that check finds in the schema of each version, by its index, and makes their paths
+// lead into the manifest. Like the server, it checks only the first schema if all are the same.
+func inEachSchema(crd *apiextensionsv1.CustomResourceDefinition, check func(index int) []Problem) []Problem {
+	var problems []Problem
+	shared := sharesSchema(crd)
+	for i, v := range crd.Spec.Versions {
+		for _, p := range check(i) {
+			p.Path, p.Versions = schemaPath(i)+p.Path, []string{v.Name}
+			for j := range p.Expressions {
+				p.Expressions[j].Path = schemaPath(i) + p.Expressions[j].Path
+			}
+			if shared {
+				p.Versions = versionNames(crd)
+			}
+			problems = append(problems, p)
+		}
+		if shared {
+			break
+		}
+	}
+	return problems
+}
+
+func sharesSchema(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	versions := crd.Spec.Versions
+	return len(versions) > 1 && !slices.ContainsFunc(versions[1:], func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return !reflect.DeepEqual(v.Schema, versions[0].Schema)
+	})
+}
+
+// libraryProblems returns what the server's validation says, less what expressionProblems finds.
+func libraryProblems(crd, installed *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
+	shown := *crd
+	shown.Spec.Versions = slices.Clone(crd.Spec.Versions)
+	for i := range shown.Spec.Versions {
+		v := &shown.Spec.Versions[i]
+		if server < keepsSelectableFields {
+			v.SelectableFields = nil
+		}
+		if root := schema.OfVersion(v); root != nil {
+			v.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: withoutPlainRules(root)}
+		}
+	}
+	next, err := toInternal(&shown)
 	if err != nil {
 		return []Problem{{Path: ".spec", Message: err.Error()}}
 	}
@@ -32,38 +93,17 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 			return []Problem{{Path: ".spec", Message: "the installed CRD: " + err.Error()}}
 		}
 	}
-	problems := dropUnsupported(crd, next, server)
-	schemas := schemasOf(next)
-	errs := serverErrors(withoutPlainRules(next, schemas), prev)
-	if server < checksInt32 {
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
-			return strings.HasPrefix(err.Detail, "Checked value must be of type integer with format int32")
-		})
-	}
-	// The library compiles as the newest server does, and words its verdict for people. Compiling here gives
-	// an older server's verdict, and the figures behind either.
-	for _, s := range schemas {
-		if !s.compiles(errs) || server == Newest && !s.plain && !s.has(errs, isExpressionError) {
+	var problems []Problem
+	for _, err := range serverErrors(next, prev) {
+		if server < checksInt32 && strings.HasPrefix(err.Detail, "Checked value must be of type integer with format int32") {
 			continue
 		}
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return s.holds(err) && isExpressionError(err) })
-		for _, p := range expressionProblems(s, prev, server) {
-			p.Path, p.Versions = manifestPath(crd, p.Path)
-			for i := range p.Expressions {
-				p.Expressions[i].Path, _ = manifestPath(crd, p.Expressions[i].Path)
-			}
-			problems = append(problems, p)
+		// The error about storedVersions as a whole only echoes one about the storage flags.
+		if !isExpressionError(err) && err.Field != "status.storedVersions" {
+			problems = append(problems, problemOf(crd, err))
 		}
 	}
-	for _, err := range errs {
-		p := Problem{Message: withoutTypeNumbers(Describe(err))}
-		p.Path, p.Versions = manifestPath(crd, err.Field)
-		problems = append(problems, p)
-	}
-	slices.SortFunc(problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
-	})
-	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Path == b.Path && a.Message == b.Message })
+	return problems
 }
 
 // DefaultedCRD returns crd with the server's defaults, such as the singular and the list kind. The result
@@ -102,58 +142,17 @@ func serverErrors(next, prev *apiextensions.CustomResourceDefinition) field.Erro
 	if storage, err := apiextensions.GetCRDStorageVersion(next); err == nil && !apiextensions.IsStoredVersion(next, storage) {
 		next.Status.StoredVersions = append(next.Status.StoredVersions, storage)
 	}
-	var errs field.ErrorList
 	if prev == nil {
-		errs = crdvalidation.ValidateCustomResourceDefinition(context.Background(), next)
-	} else {
-		errs = crdvalidation.ValidateCustomResourceDefinitionUpdate(context.Background(), next, prev)
+		return crdvalidation.ValidateCustomResourceDefinition(context.Background(), next)
 	}
-	return slices.DeleteFunc(errs, func(err *field.Error) bool {
-		// The first only echoes an error about the storage flags. The second is for schemas that differ
-		// in nothing but the rules that withoutPlainRules took out.
-		return err.Field == "status.storedVersions" || strings.HasPrefix(err.Detail, "per-version schemas may not all be set to identical values")
-	})
+	return crdvalidation.ValidateCustomResourceDefinitionUpdate(context.Background(), next, prev)
 }
 
-// versionSchema is one schema of a CRD in internal form: a version's own, or the one that all share.
-type versionSchema struct {
-	path    string
-	version string
-	root    *apiextensions.JSONSchemaProps
-	// plain says that the library is not shown the rules.
-	plain bool
-}
-
-func schemasOf(crd *apiextensions.CustomResourceDefinition) []versionSchema {
-	var schemas []versionSchema
-	if v := crd.Spec.Validation; v != nil && v.OpenAPIV3Schema != nil {
-		schemas = append(schemas, versionSchema{path: "spec.validation.openAPIV3Schema", version: crd.Spec.Version, root: v.OpenAPIV3Schema})
-	}
-	for i, v := range crd.Spec.Versions {
-		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
-			schemas = append(schemas, versionSchema{path: fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i), version: v.Name, root: v.Schema.OpenAPIV3Schema})
-		}
-	}
-	return schemas
-}
-
-func (s versionSchema) holds(err *field.Error) bool { return strings.HasPrefix(err.Field, s.path) }
-
-func (s versionSchema) has(errs field.ErrorList, match func(*field.Error) bool) bool {
-	return slices.ContainsFunc(errs, func(err *field.Error) bool { return s.holds(err) && match(err) })
-}
-
-// compiles reports whether the schema is sound enough for CEL's types to be derived from it.
-func (s versionSchema) compiles(errs field.ErrorList) bool {
-	return !s.has(errs, func(err *field.Error) bool {
-		return !isExpressionError(err) && !strings.Contains(err.Field, ".x-kubernetes-validations[")
-	})
-}
-
-// isExpressionError reports whether err is one that expressionProblems finds too.
+// isExpressionError reports whether err is one that expressionProblems finds too. At a rule or at the root of a schema,
+// the library forbids nothing but a cost.
 func isExpressionError(err *field.Error) bool {
 	if err.Type == field.ErrorTypeForbidden {
-		return strings.Contains(err.Detail, "estimated rule cost") || strings.Contains(err.Detail, "estimated messageExpression cost")
+		return strings.HasSuffix(err.Field, "].rule") || strings.HasSuffix(err.Field, "].messageExpression") || strings.HasSuffix(err.Field, ".openAPIV3Schema")
 	}
 	_, onRule := err.BadValue.(apiextensions.ValidationRule)
 	return onRule

@@ -205,14 +205,12 @@ func TestAdvisedBoundsFit(t *testing.T) {
 				t.Fatalf("got %q", got)
 			}
 			fits := func() bool {
-				root := problems[0].Expressions[0].root
+				root := problems[0].Expressions[0].root()
 				for _, b := range bounds {
 					root = b.applyTo(root)
 				}
 				crd := crdWith(t, "{}")
-				if err := apiextensionsv1.Convert_apiextensions_JSONSchemaProps_To_v1_JSONSchemaProps(root, crd.Spec.Versions[0].Schema.OpenAPIV3Schema, nil); err != nil {
-					t.Fatal(err)
-				}
+				crd.Spec.Versions[0].Schema.OpenAPIV3Schema = root
 				return len(ValidateCRD(crd, c.server)) == 0 && dryRun(kubetest.Get(t), crd) == nil
 			}
 			if len(bounds) == 0 {

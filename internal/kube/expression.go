@@ -7,12 +7,11 @@ import (
 	"math/bits"
 	"slices"
 
-	celgo "github.com/google/cel-go/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // The server's limits on estimated cost.
@@ -39,30 +38,41 @@ type Expression struct {
 	Text string
 	Cost uint64
 
-	failure string
-	root    *apiextensions.JSONSchemaProps
-	at      schemaPath
+	// Failure is set if the expression does not compile.
+	Failure *CompileError
+
+	node *schema.Node
 }
 
-// expressionProblems compiles and prices the rules of a schema as the given server does. Its paths are internal ones.
-func expressionProblems(s versionSchema, prev *apiextensions.CustomResourceDefinition, server Version) []Problem {
-	loader, unchanged := storedExpressions{}, false
-	if prev != nil {
-		loader = storedIn(prev)
-		old, err := apiextensions.GetSchemaForVersion(prev, s.version)
-		unchanged = err == nil && old != nil && apiequality.Semantic.DeepEqual(old.OpenAPIV3Schema, s.root)
+// expressionProblems compiles and prices the rules of a schema as the given server does. Its paths start at the schema.
+// installed is the cluster's CRD, or nil.
+func expressionProblems(v *apiextensionsv1.CustomResourceDefinitionVersion, installed *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
+	root := schema.OfVersion(v)
+	if !schema.HasRules(root) {
+		return nil
+	}
+	stored, unchanged := map[string]bool{}, false
+	if installed != nil {
+		for _, old := range installed.Spec.Versions {
+			unchanged = unchanged || old.Name == v.Name && apiequality.Semantic.DeepEqual(schema.OfVersion(&old), root)
+			for n := range schema.Root(schema.OfVersion(&old)).WithRules() {
+				for _, rule := range n.XValidations {
+					stored[rule.Rule], stored[rule.MessageExpression] = true, true
+				}
+			}
+		}
 	}
 	var problems []Problem
 	var affordable []Expression
 	var total uint64
-	for _, node := range nodesWithRules(s.root) {
-		for _, e := range node.compile(server, loader) {
-			e.Path, e.root = s.path+e.Path, s.root
+	types := ruleTypes{}
+	for n := range schema.Root(root).WithRules() {
+		for _, e := range types.expressions(n, server, stored) {
 			p := Problem{Path: e.Path, Expressions: []Expression{e}}
 			switch {
-			case e.failure != "":
-				p.Kind, p.Message = DoesNotCompile, e.failure
-				p.Since = e.firstServer(server, func(later Expression) bool { return later.failure == "" })
+			case e.Failure != nil:
+				p.Kind, p.Message = DoesNotCompile, e.Failure.detail
+				p.Since = e.firstServer(server, func(later Expression) bool { return later.Failure == nil })
 			case e.Cost > RuleBudget && !unchanged:
 				p.Kind, p.Cost = OverBudget, e.Cost
 				p.Message = "estimated " + e.key() + " cost exceeds budget by " + factor(e.Cost, RuleBudget)
@@ -96,86 +106,31 @@ func (e Expression) key() string {
 	return "rule"
 }
 
-// in compiles the expression again, in another form of its schema or for another server.
-func (e Expression) in(root *apiextensions.JSONSchemaProps, server Version) Expression {
-	root = e.at.edited(root, func(s *apiextensions.JSONSchemaProps) { s.XValidations = s.XValidations[e.Index : e.Index+1] })
-	results := nodeAt(root, e.at).compile(server, storedExpressions{})
-	if e.IsMessage {
-		return results[len(results)-1]
+// root returns the whole schema that the expression is in.
+func (e Expression) root() *schema.Props {
+	n := e.node
+	for n.Parent != nil {
+		n = n.Parent
 	}
-	return results[0]
+	return n.Props
+}
+
+// in compiles the expression again, in another form of its schema or for another server.
+func (e Expression) in(root *schema.Props, server Version) Expression {
+	e.node = schema.Root(root).At(e.node.Path)
+	return ruleTypes{}.compile(e, server, false)
 }
 
 // firstServer returns the first server after this one on which the expression is ok, or 0.
 func (e Expression) firstServer(server Version, ok func(Expression) bool) Version {
-	if server == Newest || !ok(e.in(e.root, Newest)) {
+	if server == Newest || !ok(e.in(e.root(), Newest)) {
 		return 0
 	}
-	for server++; server < Newest && !ok(e.in(e.root, server)); {
-		server++
+	first := server + 1
+	for first < Newest && !ok(e.in(e.root(), first)) {
+		first++
 	}
-	return server
-}
-
-// compile returns the node's expressions, each rule before its messageExpression, with paths from the schema's root.
-func (n ruleNode) compile(server Version, stored storedExpressions) []Expression {
-	var results []compiledRule
-	info, err := n.context.TypeInfo()
-	if err == nil && info != nil {
-		if server < Newest {
-			server.resize(info.Schema, info.DeclType, len(n.at) == 0)
-		}
-		results, err = compileRules(info, server, stored)
-	}
-	var expressions []Expression
-	for i, rule := range n.schema.XValidations {
-		e := Expression{Path: n.at.rulePath(i, "rule"), Field: n.at.field(), Index: i, Rule: rule.Rule, Text: rule.Rule, at: n.at}
-		if i >= len(results) {
-			e.failure = fmt.Sprintf("the schema gives this rule no type to work on: %v", err)
-			expressions = append(expressions, e)
-			continue
-		}
-		// Below an unbounded list, the rule runs on as many values as fit in a request, with commas between them.
-		runs := uint64(celconfig.MaxRequestSizeBytes / (info.DeclType.MinSerializedSize + 1))
-		if n.context.MaxCardinality != nil {
-			runs = *n.context.MaxCardinality
-		}
-		result := results[i]
-		e.Cost, e.failure = multiplyCosts(result.cost, runs), result.failure
-		expressions = append(expressions, e)
-		if rule.MessageExpression != "" && result.failure == "" {
-			e.Path, e.IsMessage, e.Text = n.at.rulePath(i, "messageExpression"), true, rule.MessageExpression
-			e.Cost, e.failure = result.messageCost, result.messageFailure
-			expressions = append(expressions, e)
-		}
-	}
-	return expressions
-}
-
-// storedExpressions lets expressions that the cluster already holds use every function that its server has.
-type storedExpressions map[string]bool
-
-func storedIn(crd *apiextensions.CustomResourceDefinition) storedExpressions {
-	stored := storedExpressions{}
-	for _, s := range schemasOf(crd) {
-		for _, node := range nodesWithRules(s.root) {
-			for _, rule := range node.schema.XValidations {
-				stored[rule.Rule], stored[rule.MessageExpression] = true, true
-			}
-		}
-	}
-	return stored
-}
-
-func (s storedExpressions) RuleEnv(set *environment.EnvSet, expression string) *celgo.Env {
-	if s[expression] {
-		return set.StoredExpressionsEnv()
-	}
-	return set.NewExpressionsEnv()
-}
-
-func (s storedExpressions) MessageExpressionEnv(set *environment.EnvSet, expression string) *celgo.Env {
-	return s.RuleEnv(set, expression)
+	return first
 }
 
 func factor(cost, budget uint64) string {

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -17,13 +16,13 @@ func (v Version) IgnoresFormat(schemaType, format string) bool {
 // RefusedEnumValues returns, by index, the server's reason for each value of the enum that the schema's other
 // keywords refuse. It runs no CEL.
 func RefusedEnumValues(schema *apiextensionsv1.JSONSchemaProps) map[int]string {
-	var internal apiextensions.JSONSchemaProps
-	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil) != nil {
+	internal, err := internalSchema(schema)
+	if err != nil {
 		return nil
 	}
 	values := internal.Enum
 	internal.Enum = nil
-	validator, _, err := schemavalidation.NewSchemaValidator(&internal)
+	validator, _, err := schemavalidation.NewSchemaValidator(internal)
 	if err != nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -24,6 +25,10 @@ const (
 	OverTotalBudget
 	// Unsupported is a field of the CRD that this server lacks or drops, and newer ones keep.
 	Unsupported
+	// Immutable is a change to a field that cannot change once the CRD is established.
+	Immutable
+	// StoredVersionMissing is an update that drops a version in which the cluster may have stored objects.
+	StoredVersionMissing
 )
 
 // Problem is one reason for which a server refuses a CRD.
@@ -36,16 +41,51 @@ type Problem struct {
 	Versions []string
 	// Message is the server's, less the path and any dumped structure.
 	Message string
-	// Expressions holds the CEL expression at fault. For OverTotalBudget it holds the dearest ones, dearest first.
+	// Expressions holds the CEL expression at fault. For OverTotalBudget it holds the most costly ones, in that order.
 	Expressions []Expression
 	// Cost is the estimate that exceeds the budget.
 	Cost uint64
+	// StoredVersion is the version that is missing, for StoredVersionMissing.
+	StoredVersion string
 	// Since is the first server that does not have this problem, or 0 if all do.
 	Since Version
 }
 
 // Error returns the path and the message.
 func (p Problem) Error() string { return p.Path + ": " + p.Message }
+
+func problemOf(crd *apiextensionsv1.CustomResourceDefinition, err *field.Error) Problem {
+	p := Problem{Message: typeNumber.ReplaceAllString(Describe(err), "selfType")}
+	p.Path, p.Versions = manifestPath(crd, err.Field)
+	switch {
+	case err.Detail == apivalidation.FieldImmutableErrorMsg:
+		p.Kind = Immutable
+	case strings.HasPrefix(err.Field, "status.storedVersions["):
+		p.Kind, p.StoredVersion = StoredVersionMissing, fmt.Sprint(err.BadValue)
+	}
+	return p
+}
+
+// typeNumber is in the compiler's messages: the server names the type of self after the clock.
+var typeNumber = regexp.MustCompile(`selfType\d+`)
+
+// breaksSchema reports whether the problem keeps CEL's types from being derived from the schema of the version at an index.
+func (p Problem) breaksSchema(index int) bool {
+	inSchema := strings.HasPrefix(p.Path, schemaPath(index)) || len(p.Versions) > 1 && strings.HasPrefix(p.Path, schemaPath(0))
+	return inSchema && !strings.Contains(p.Path, ".x-kubernetes-validations[")
+}
+
+func schemaPath(index int) string {
+	return fmt.Sprintf(".spec.versions[%d].schema.openAPIV3Schema", index)
+}
+
+func versionNames(crd *apiextensionsv1.CustomResourceDefinition) []string {
+	var names []string
+	for _, v := range crd.Spec.Versions {
+		names = append(names, v.Name)
+	}
+	return names
+}
 
 // hoisted maps the fields that conversion moves out of the versions, when all agree, to their place in a version.
 var hoisted = [][2]string{
@@ -66,10 +106,7 @@ func manifestPath(crd *apiextensionsv1.CustomResourceDefinition, internal string
 	internal = renamed.Replace(internal)
 	for _, h := range hoisted {
 		if rest, ok := strings.CutPrefix(internal, h[0]); ok {
-			for _, v := range crd.Spec.Versions {
-				versions = append(versions, v.Name)
-			}
-			return ".spec.versions[0]." + h[1] + rest, versions
+			return ".spec.versions[0]." + h[1] + rest, versionNames(crd)
 		}
 	}
 	if internal == "spec.version" {

@@ -26,8 +26,8 @@ func (Version) ServedSchema(v *apiextensionsv1.CustomResourceDefinitionVersion) 
 	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
 		return nil, nil, errors.New("it has no schema")
 	}
-	props := &apiextensions.JSONSchemaProps{}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, props, nil); err != nil {
+	props, err := internalSchema(v.Schema.OpenAPIV3Schema)
+	if err != nil {
 		return nil, nil, err
 	}
 	structural, err := structuralschema.NewStructural(props)

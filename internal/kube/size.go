@@ -2,7 +2,6 @@ package kube
 
 import (
 	"encoding/json"
-	"reflect"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -26,13 +25,8 @@ const (
 // The server stores a schema that all versions share only once.
 func StoredSize(crd *apiextensionsv1.CustomResourceDefinition, manifestSize int) int {
 	versions := crd.Spec.Versions
-	if len(versions) < 2 {
+	if !sharesSchema(crd) {
 		return manifestSize
-	}
-	for _, v := range versions[1:] {
-		if !reflect.DeepEqual(v.Schema, versions[0].Schema) {
-			return manifestSize
-		}
 	}
 	return manifestSize - (len(versions)-1)*jsonSize(versions[0].Schema)
 }

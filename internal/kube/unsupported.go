@@ -2,15 +2,14 @@ package kube
 
 import (
 	"fmt"
-	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/schema"
 )
 
-// dropUnsupported reports the fields that the server lacks or drops, and removes from next those that
-// the server would therefore not validate.
-func dropUnsupported(crd *apiextensionsv1.CustomResourceDefinition, next *apiextensions.CustomResourceDefinition, server Version) []Problem {
+// unsupportedProblems reports the fields that the server lacks or drops.
+func unsupportedProblems(crd *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
 	var problems []Problem
 	if server < keepsSelectableFields {
 		message := "the server drops selectableFields without a warning, so field selectors on them fail"
@@ -25,26 +24,22 @@ func dropUnsupported(crd *apiextensionsv1.CustomResourceDefinition, next *apiext
 				})
 			}
 		}
-		next.Spec.SelectableFields = nil
-		next.Spec.Versions = slices.Clone(next.Spec.Versions)
-		for i := range next.Spec.Versions {
-			next.Spec.Versions[i].SelectableFields = nil
-		}
 	}
 	if server < keepsOptionalOldSelf {
-		for _, s := range schemasOf(next) {
-			for _, node := range nodesWithRules(s.root) {
-				for i, rule := range node.schema.XValidations {
-					if rule.OptionalOldSelf == nil || !*rule.OptionalOldSelf {
-						continue
-					}
-					p := Problem{
-						Kind: Unsupported, Since: keepsOptionalOldSelf,
-						Message: "the server drops optionalOldSelf without a warning, so the rule is refused or changes its meaning",
-					}
-					p.Path, p.Versions = manifestPath(crd, s.path+node.at.rulePath(i, "optionalOldSelf"))
-					problems = append(problems, p)
-				}
+		problems = append(problems, inEachSchema(crd, func(i int) []Problem { return droppedOptionalOldSelf(schema.OfVersion(&crd.Spec.Versions[i])) })...)
+	}
+	return problems
+}
+
+func droppedOptionalOldSelf(root *schema.Props) []Problem {
+	var problems []Problem
+	for n := range schema.Root(root).WithRules() {
+		for i, rule := range n.XValidations {
+			if rule.OptionalOldSelf != nil && *rule.OptionalOldSelf {
+				problems = append(problems, Problem{
+					Kind: Unsupported, Path: rulePath(n, i, "optionalOldSelf"), Since: keepsOptionalOldSelf,
+					Message: "the server drops optionalOldSelf without a warning, so the rule is refused or changes its meaning",
+				})
 			}
 		}
 	}

@@ -41,6 +41,8 @@ func (v Version) Ratchets() bool { return v >= ratchets }
 // so that it can be rolled back.
 func (v Version) compatibility() *version.Version { return version.MajorMinor(1, uint(v-1)) }
 
+func (v Version) release() *version.Version { return version.MajorMinor(1, uint(v)) }
+
 // The first server to have each behaviour, with default feature gates.
 const (
 	ratchets              Version = 30

@@ -2,9 +2,11 @@ package lint
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/lint/refusal"
 )
 
 // releasedMessages are frozen. The first release made each fingerprint from the finding's message, and users have
@@ -13,7 +15,6 @@ import (
 var releasedMessages = map[string]string{
 	"invalid-crd api-version":       `apiVersion is %q, not "apiextensions.k8s.io/v1"`,
 	"invalid-crd unknown-field":     `unknown field %[1]q`,
-	"invalid-crd stored-version":    `version %s is missing, but the cluster may hold objects that are stored in it`,
 	"ignored-field unknown-field":   `unknown field %[1]q`,
 	"duplicate-key key":             `key %[1]q is repeated`,
 	"too-large-for-apply size":      `the CRD is too large for client-side apply`,
@@ -31,6 +32,24 @@ var releasedMessages = map[string]string{
 }
 
 const releasedColumnSyntax = "the path of column %q does not parse: %v"
+
+// releasedProblem rests on the words of the server's libraries, as the released message did.
+func releasedProblem(p kube.Problem) string {
+	switch p.Kind {
+	case kube.DoesNotCompile:
+		reason := strings.Join(strings.Fields(p.Expressions[0].Failure.Reason), " ")
+		if p.Expressions[0].IsMessage {
+			return "messageExpression does not compile: " + reason
+		}
+		return "CEL rule does not compile: " + reason
+	case kube.StoredVersionMissing:
+		return "version " + p.StoredVersion + " is missing, but the cluster may hold objects that are stored in it"
+	case kube.Invalid, kube.Immutable:
+		return refusal.ShortPath(p.Path) + ": " + p.Message
+	default:
+		return p.Message
+	}
+}
 
 func releasedTooLarge(size, limit int) string {
 	holder := "etcd stores by default"

@@ -70,7 +70,23 @@ func checkValidity(s *subject) {
 		}
 		f := s.at(InvalidCRD, path, message, help)
 		f.Related = related
-		s.addReleased(f, message, "refused", withoutVersion(path))
+		s.addReleased(f, releasedProblem(p), problemFacts(p)...)
+	}
+}
+
+// problemFacts tells a problem with a CEL expression by its field and text, which stay when other rules are added.
+func problemFacts(p kube.Problem) []string {
+	switch p.Kind {
+	case kube.DoesNotCompile:
+		return []string{"compile", p.Expressions[0].Field, p.Expressions[0].Text}
+	case kube.OverBudget:
+		return []string{"cost", p.Expressions[0].Field, p.Expressions[0].Text}
+	case kube.OverTotalBudget:
+		return []string{"total-cost"}
+	case kube.StoredVersionMissing:
+		return []string{"stored-version", p.StoredVersion}
+	default:
+		return []string{"refused", withoutVersion(p.Path)}
 	}
 }
 

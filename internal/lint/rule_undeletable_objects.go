@@ -41,16 +41,13 @@ func readsName(read celexpr.Read) bool { return read.Path.IsName() }
 // safeForm rewrites a rule so that it spares stored objects.
 func safeForm(rule *celexpr.Rule) string {
 	item := func(rule string) string { return "  - rule: " + strconv.Quote(rule) }
-	onNew := "(" + rule.Rewrite(nil) + ")"
+	onNew := "(" + celexpr.Print(rule.AST.Expr(), nil).Text + ")"
 	onCreate := finding.Lines(item("oldSelf.hasValue() || "+onNew), "    optionalOldSelf: true")
 	if !slices.ContainsFunc(rule.Reads, func(read celexpr.Read) bool { return !readsName(read) }) {
 		return finding.Lines("Check it on create only:", onCreate)
 	}
-	onOld := rule.Rewrite(func(x ast.Expr, _ []string) string {
-		if x.Kind() == ast.IdentKind && x.AsIdent() == celexpr.Self {
-			return celexpr.OldSelf
-		}
-		return ""
+	onOld := celexpr.Print(rule.AST.Expr(), func(x ast.Expr) (celexpr.Expr, bool) {
+		return celexpr.Atom(celexpr.OldSelf), x.AsIdent() == celexpr.Self
 	})
-	return finding.Lines("Check it on create, and on updates of objects that met it before:", onCreate, item(onNew+" || !("+onOld+")"))
+	return finding.Lines("Check it on create, and on updates of objects that met it before:", onCreate, item(onNew+" || !("+onOld.Text+")"))
 }

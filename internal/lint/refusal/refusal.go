@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 )
@@ -41,7 +42,7 @@ func (e *Explainer) Explain(p kube.Problem) (path, message, help string) {
 	path, message, help = p.Path, p.Message, Refused
 	switch p.Kind {
 	case kube.DoesNotCompile:
-		message, help = compileWords(p)
+		message, help = compileWords(p.Expressions[0])
 	case kube.OverBudget, kube.OverTotalBudget:
 		e.advised++
 		if e.advised <= maxAdvised {
@@ -49,8 +50,15 @@ func (e *Explainer) Explain(p kube.Problem) (path, message, help string) {
 		}
 	case kube.Unsupported:
 		help = ""
+	case kube.StoredVersionMissing:
+		path, message = ".spec.versions", fmt.Sprintf("version %s is missing, but the cluster may hold objects that are stored in it", p.StoredVersion)
+		help = finding.Lines("The server refuses the update while the version is in the installed CRD's status.storedVersions.",
+			"Keep it with served: false, until a storage migration has rewritten the objects and taken it off that list.")
+	case kube.Immutable:
+		message, help = ShortPath(path)+": "+message, "The server refuses the update. To change this, the CRD must be deleted, and its objects with it."
 	case kube.Invalid:
-		path, message, help = invalidWords(p)
+		// The server's message does not name the field.
+		message = ShortPath(path) + ": " + message
 	}
 	if p.Since != 0 {
 		help = finding.Lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, e.Server))
@@ -58,41 +66,25 @@ func (e *Explainer) Explain(p kube.Problem) (path, message, help string) {
 	return path, message, help
 }
 
-var (
-	schemaStep      = regexp.MustCompile(`^\.(?:properties\[(.*?)\]|items|additionalProperties)(\.|$)`)
-	storedVersion   = regexp.MustCompile(`^Invalid value: "(.*)": missing from spec.versions`)
-	compilerMessage = regexp.MustCompile(`(?s)compilation failed: ERROR: <input>:-?\d+:\d+: ([^\n]*)(.*)`)
-)
+var schemaStep = regexp.MustCompile(`^\.(?:properties\[(.*?)\]|items|additionalProperties)(\.|$)`)
 
-// invalidWords puts the field before the server's message, which does not name it.
-func invalidWords(p kube.Problem) (path, message, help string) {
-	if m := storedVersion.FindStringSubmatch(p.Message); m != nil {
-		return ".spec.versions", fmt.Sprintf("version %s is missing, but the cluster may hold objects that are stored in it", m[1]), finding.Lines(
-			"The server refuses the update while the version is in the installed CRD's status.storedVersions.",
-			"Keep it with served: false, until a storage migration has rewritten the objects and taken it off that list.")
-	}
-	help = Refused
-	if strings.HasSuffix(p.Message, "field is immutable") {
-		help = "The server refuses the update. To change this, the CRD must be deleted, and its objects with it."
-	}
-	return p.Path, shortPath(p.Path) + ": " + p.Message, help
-}
-
-// shortPath words a path into a schema as "default of spec.mode".
-func shortPath(path string) string {
+// ShortPath words a path into a schema as "default of spec.mode". Former fingerprints hold its result, so it must not change.
+func ShortPath(path string) string {
 	_, rest, inSchema := strings.Cut(path, ".schema.openAPIV3Schema")
 	if !inSchema || rest == "" {
 		return strings.TrimPrefix(path, ".")
 	}
 	var field string
 	for m := schemaStep.FindStringSubmatch(rest); m != nil && (m[1] != "" || m[2] != ""); m = schemaStep.FindStringSubmatch(rest) {
-		if rest = rest[len(m[0])-len(m[2]):]; m[1] != "" {
+		rest = rest[len(m[0])-len(m[2]):]
+		if m[1] != "" {
 			field += "." + m[1]
 		} else {
 			field += "[*]"
 		}
 	}
-	switch field = strings.TrimPrefix(field, "."); {
+	field = strings.TrimPrefix(field, ".")
+	switch {
 	case rest == "":
 		return "schema of " + field
 	case field == "":
@@ -101,25 +93,24 @@ func shortPath(path string) string {
 	return rest[1:] + " of " + field
 }
 
-// compileWords keeps the compiler's first error for the message, and its picture of the rule for the help.
-func compileWords(p kube.Problem) (message, help string) {
+// compileWords has the compiler's first error for the message, and points at its place in the help.
+func compileWords(e kube.Expression) (message, help string) {
 	what := "CEL rule"
-	if p.Expressions[0].IsMessage {
+	if e.IsMessage {
 		what = "messageExpression"
 	}
-	m := compilerMessage.FindStringSubmatch(p.Message)
-	if m == nil {
-		return what + " does not compile: " + strings.Join(strings.Fields(p.Message), " "), Refused
+	picture, hint := "", ""
+	if lines := strings.Split(e.Text, "\n"); e.Failure.Line > 0 && e.Failure.Line <= len(lines) && len(lines[e.Failure.Line-1]) <= maxRuleShown {
+		picture = " | " + strings.ReplaceAll(lines[e.Failure.Line-1], "\t", " ") + "\n | " + strings.Repeat(".", max(e.Failure.Column-1, 0)) + "^"
 	}
-	picture, _, _ := strings.Cut(strings.TrimPrefix(m[2], "\n"), "\nERROR: ")
-	if len(picture) > 2*maxRuleShown {
-		picture = ""
+	if rule, err := celexpr.Parse(e.Text); err == nil && e.Field == "" && slices.ContainsFunc(rule.Reads, readsHiddenMetadata) {
+		hint = "Of metadata, a rule sees only name and generateName."
 	}
-	reason := strings.TrimSuffix(m[1], " (in container '')")
-	if strings.HasPrefix(reason, "undefined field") && strings.Contains(p.Expressions[0].Text, "self.metadata.") && p.Expressions[0].Field == "" {
-		help = "Of metadata, a rule sees only name and generateName."
-	}
-	return what + " does not compile: " + reason, finding.Lines(picture, Refused, help)
+	return what + " does not compile: " + e.Failure.Reason, finding.Lines(picture, Refused, hint)
+}
+
+func readsHiddenMetadata(read celexpr.Read) bool {
+	return len(read.Path) > 1 && read.Path[0].Name == "metadata" && read.Path[1].Name != "name" && read.Path[1].Name != "generateName"
 }
 
 // maxRuleShown is the length up to which a rule is repeated in a help text.

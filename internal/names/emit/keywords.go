@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
@@ -54,13 +55,8 @@ func patternsFor(l limit.FieldLimit) (patterns []string, onlyNonEmpty bool) {
 	return patterns, false
 }
 
-// declareName puts metadata.name in the schema. The server prices it by its maxLength only if it finds all of these declared.
+// declareName puts metadata.name in the schema, so that the server prices it by its maxLength.
 func declareName(root *schema.Props, objectName *limit.Field) {
-	for _, path := range []schema.Path{
-		schema.Properties("apiVersion"), schema.Properties("kind"), objectName.Path, schema.Properties("metadata", "generateName"),
-	} {
-		schema.Edit(root, path, func(s *schema.Props) { s.Type = "string" })
-	}
-	schema.Edit(root, objectName.Parent.Path, func(s *schema.Props) { s.Type = "object" })
+	*root = *kube.WithDeclaredName(root)
 	schema.Edit(root, objectName.Path, func(s *schema.Props) { s.MaxLength = new(int64(objectName.Admitted.MaxLength)) })
 }
