@@ -1,4 +1,4 @@
-# Everything but test-cluster and bench needs only Go and make.
+# Everything but test-cluster, dist and bench needs only Go and make.
 
 GO ?= go
 # The servers that test-cluster installs, unless KUBEBUILDER_ASSETS names a directory with one.
@@ -60,8 +60,9 @@ generate: generate-example
 generate-example: build
 	cd examples && ../bin/namesake-gen object crd rbac:roleName=cache-operator paths=./...
 
+# Builds the release archives into dist/, and publishes nothing. It needs goreleaser.
 dist:
-	hack/dist.sh
+	goreleaser release --snapshot --clean
 
 # docs/performance.md lists the variables that name the peers and corpora.
 bench: build

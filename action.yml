@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: One of lint, diff, validate, scan and patch.
+    description: One of lint, diff, validate, test, scan and patch.
     default: lint
   paths:
     description: The command's files, directories or Go packages, one to a line.
@@ -31,30 +31,34 @@ inputs:
 runs:
   using: composite
   steps:
-    - id: source
-      name: Identify the source
+    - id: download
+      name: Download Namesake
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/hack/action/digest.sh" >>"$GITHUB_OUTPUT"
+      env:
+        NAMESAKE_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/hack/action/download.sh"
 
+    # The next three steps are for a revision that is no release.
     - id: cache
       name: Restore Namesake
-      uses: actions/cache/restore@v4
+      if: steps.download.outputs.released != 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/namesake-bin
-        key: namesake-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+        key: ${{ steps.download.outputs.cache-key }}
 
     - name: Build Namesake
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.download.outputs.released != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/hack/action/build.sh"
 
     # Saved now, because the cache action's own last step is skipped in a job that findings have failed.
     - name: Save Namesake
-      if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      if: steps.download.outputs.released != 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/namesake-bin
-        key: ${{ steps.cache.outputs.cache-primary-key }}
+        key: ${{ steps.download.outputs.cache-key }}
 
     - name: Run Namesake
       shell: bash

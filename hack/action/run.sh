@@ -3,9 +3,9 @@
 set -euo pipefail
 
 case $NAMESAKE_COMMAND in
-lint | diff | validate | scan | patch) ;;
+lint | diff | validate | test | scan | patch) ;;
 *)
-	echo "::error title=namesake::The input command must be lint, diff, validate, scan or patch."
+	echo "::error title=namesake::The input command must be lint, diff, validate, test, scan or patch."
 	exit 2
 	;;
 esac
