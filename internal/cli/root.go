@@ -20,6 +20,7 @@ import (
 // commands lists the subcommands, one to a line.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newInitCommand(),
 		newLintCommand(),
 		newDiffCommand(),
 		newValidateCommand(),
