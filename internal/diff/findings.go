@@ -65,6 +65,7 @@ func (g group) finding(withNotes bool) finding.Finding {
 		first = shown.change
 	}
 	f := first.rule.At(first.origin.Position(first.source), first.subject+" "+plain(first.what), first.why)
+	f.Source = first.source
 	f.Verdict, f.StoredObjects, f.CRD, f.Version, f.Path = first.verdict(), first.fate, first.crd, first.version, first.path()
 	var stored storedObjects
 	switch {
@@ -97,7 +98,7 @@ func (g group) finding(withNotes bool) finding.Finding {
 		seen[place] = true
 		places = append(places, place)
 		if c != first {
-			f.Related = append(f.Related, finding.Place{Position: c.origin.Position(c.source), CRD: c.crd, Version: c.version, Path: c.path()})
+			f.Related = append(f.Related, finding.Place{Position: c.origin.Position(c.source), CRD: c.crd, Version: c.version, Path: c.path(), Source: c.source})
 		}
 		if withNotes {
 			f.ReleaseNotes = append(f.ReleaseNotes, c.releaseNotes(f.Verdict, stored)...)
