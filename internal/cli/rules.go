@@ -32,7 +32,7 @@ func newRulesCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		entries := catalog.All()
-		text, markdown := catalog.List, catalog.Page
+		text, markdown := catalog.List, catalog.Markdown
 		if len(args) == 1 {
 			entry, err := catalog.Lookup(args[0])
 			if err != nil {

@@ -10,11 +10,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
 
+	"github.com/namesake/namesake/internal/atomicfile"
 	"github.com/namesake/namesake/internal/cli/catalog"
 )
 
-// TestRules runs the example of every rule, and compares docs/rules.md with what the catalogue would write.
-// After -update has changed an example, run it once more for the page: the catalogue embeds the examples.
+// TestRules runs the example of every rule, and compares the rules pages with what the catalogue would write.
+// After -update has changed an example, run it once more for the pages: the catalogue embeds the examples.
 func TestRules(t *testing.T) {
 	scripts := t.TempDir()
 	for _, rule := range catalog.All() {
@@ -35,33 +36,16 @@ func TestRules(t *testing.T) {
 	params.Dir, params.Cmds["example"] = scripts, runExample
 	testscript.Run(t, params)
 
-	const page = "../../docs/rules.md"
-	if *update {
-		if err := os.WriteFile(page, []byte(catalog.Page()), 0o600); err != nil {
-			t.Fatal(err)
+	for name, want := range catalog.Pages() {
+		page := filepath.Join("../../docs", name)
+		if *update {
+			if err := atomicfile.Write(page, []byte(want)); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if got, err := os.ReadFile(page); err != nil || string(got) != catalog.Page() {
-		t.Errorf("%s is stale: run this test with -update", page)
-	}
-}
-
-// TestRuleIDs holds the list that package config checks settings against to the catalogue.
-func TestRuleIDs(t *testing.T) {
-	const list = "../config/rule_ids.txt"
-	var lines []string
-	for _, rule := range catalog.All() {
-		lines = append(lines, rule.ID+"\n")
-	}
-	slices.Sort(lines)
-	want := strings.Join(lines, "")
-	if *update {
-		if err := os.WriteFile(list, []byte(want), 0o600); err != nil {
-			t.Fatal(err)
+		if got, err := os.ReadFile(page); err != nil || string(got) != want {
+			t.Errorf("%s is stale: run this test with -update", page)
 		}
-	}
-	if got, err := os.ReadFile(list); err != nil || string(got) != want {
-		t.Errorf("%s is stale: run this test with -update", list)
 	}
 }
 

@@ -64,18 +64,50 @@ func wrap(text string, width int) string {
 	return strings.Join(lines, "\n")
 }
 
-// Page returns docs/rules.md.
-func Page() string {
-	var index, sections strings.Builder
-	index.WriteString("# Rules\n\n<!-- Generated from the rules and their examples: go test ./internal/cli -run Rules -update -->\n\n" +
-		"Every finding names one of these rules, and `namesake rules RULE` prints its section. The ids are stable.\n" +
-		"Each output below is what the command prints. To accept a finding, see [Configuration](configuration.md).\n\n" +
-		"| Rule | Severity | Reported by | Meaning |\n|---|---|---|---|\n")
-	for _, e := range All() {
-		fmt.Fprintf(&index, "| [%s](#%[1]s) | %s | %s | %s |\n", e.ID, e.Severity, e.Commands, strings.ReplaceAll(prose(e.Summary), "|", `\|`))
-		sections.WriteString("\n" + e.Markdown())
+// page names the page of the manual that has the rule, after the first command that reports it.
+func (e Entry) page() (name, title string) {
+	switch command := strings.FieldsFunc(e.Commands, func(r rune) bool { return r == ',' || r == ' ' })[0]; command {
+	case "namesake-gen", "patch", "policy":
+		return "generator", "Rules of the generator, `explain`, `patch` and `policy`"
+	case "all":
+		return "configuration", "Rules of the configuration"
+	default:
+		return command, "Rules of `namesake " + command + "`"
 	}
-	return index.String() + sections.String()
+}
+
+// Pages returns the reference of the rules, by path below docs/: an index, and a page for each command.
+func Pages() map[string]string {
+	const generated = "<!-- Generated from the rules and their examples by \"make generate\". -->\n"
+	pages, rows := map[string]string{}, map[string]string{}
+	var titles []string
+	for _, e := range All() {
+		name, title := e.page()
+		file := "rules/" + name + ".md"
+		if pages[file] == "" {
+			pages[file] = "# " + title + "\n\n" + generated + "\nEach output below is what the command prints. [The index](../rules.md) lists all rules.\n"
+			titles = append(titles, title)
+		}
+		pages[file] += "\n" + e.Markdown()
+		// SARIF output links to the anchor, so it has to stay on this page.
+		rows[title] += fmt.Sprintf("| <a id=\"%s\"></a>[%[1]s](%s#%[1]s) | %[3]s | %s |\n", e.ID, file, e.Severity, strings.ReplaceAll(prose(e.Summary), "|", `\|`))
+	}
+	index := "# Rules\n\n" + generated + "\nEvery finding names one of these rules, and `namesake rules RULE` explains it with an example. The ids never change.\n" +
+		"To accept a finding, or to change a rule's severity, see [Configuration](configuration.md).\n"
+	for _, title := range titles {
+		index += "\n## " + title + "\n\n| Rule | Severity | Meaning |\n|---|---|---|\n" + rows[title]
+	}
+	pages["rules.md"] = index
+	return pages
+}
+
+// Markdown returns the sections of all rules as one document.
+func Markdown() string {
+	text := "# Rules\n"
+	for _, e := range All() {
+		text += "\n" + e.Markdown()
+	}
+	return text
 }
 
 // Markdown is the rule's section of the page.
