@@ -26,7 +26,7 @@ func newInitCommand() *cobra.Command {
 	}
 	write := cmd.Flags().Bool("write", false, "make the changes: all of them, or none")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		plan, err := setup.NewPlan(setup.Options{Version: versionToPin(), ControllerGen: version.ControllerTools(), Passes: passesQuietly})
+		plan, err := setup.NewPlan(setup.Options{Version: versionToPin(), Passes: passesQuietly})
 		if err != nil {
 			return err
 		}

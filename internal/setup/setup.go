@@ -30,10 +30,13 @@ const (
 	workflow      = ".github/workflows/namesake.yaml"
 )
 
+// replacedControllerGen is the version whose bytes namesake-gen writes. A test holds it to go.mod.
+const replacedControllerGen = "v0.23.0"
+
 // Options say what is being set up.
 type Options struct {
-	// Version is the release of Namesake to pin, and ControllerGen the version of controller-gen that it replaces.
-	Version, ControllerGen string
+	// Version is the release of Namesake to pin.
+	Version string
 	// Passes runs the namesake command with these arguments, and reports whether it succeeds.
 	Passes func(args ...string) bool
 }
@@ -96,7 +99,7 @@ func NewPlan(options Options) (*Plan, error) {
 	for _, dir := range repo.unusable {
 		p.Notes = append(p.Notes, fmt.Sprintf("The CRDs in %q are not checked, because a Makefile cannot hold that name.", dir))
 	}
-	additions := p.planGeneration(repo, s, options.ControllerGen)
+	additions := p.planGeneration(repo, s)
 	if exists(includedMakefile) {
 		// The user may have reworked the set-up since, and only the lack of its first step is certain to be a gap.
 		if !repo.makefile.includes(includedMakefile) {
@@ -133,7 +136,7 @@ func (p *Plan) create(path, templateName string, s *settings) error {
 }
 
 // planGeneration chooses how markers become constraints, and returns the lines that the Makefile's recipes need for it.
-func (p *Plan) planGeneration(repo *repository, s *settings, replaces string) []Addition {
+func (p *Plan) planGeneration(repo *repository, s *settings) []Addition {
 	m := repo.makefile
 	switch {
 	case repo.packages == "":
@@ -142,14 +145,14 @@ func (p *Plan) planGeneration(repo *repository, s *settings, replaces string) []
 		p.Notes = append(p.Notes, fmt.Sprintf("No rule of %s shows how the CRDs are generated. For +namesake: markers to take effect, run this after your generator:\n  %s",
 			m.name, "namesake patch --from "+repo.packages+" --write "+cmp.Or(strings.Join(repo.crdPaths, " "), "PATH")))
 		return nil
-	case repo.controllerGen == replaces:
-		p.Found = append(p.Found, fmt.Sprintf("controller-gen is %s, so namesake-gen takes its place and writes the same bytes.", replaces))
+	case repo.controllerGen == replacedControllerGen:
+		p.Found = append(p.Found, fmt.Sprintf("controller-gen is %s, so namesake-gen takes its place and writes the same bytes.", replacedControllerGen))
 		s.Generating = m.targetsWhere(command.runsControllerGen)
 		s.Installing = slices.DeleteFunc(m.targetsWhere(command.mentionsControllerGen), func(target string) bool { return slices.Contains(s.Generating, target) })
 		return nil
 	}
-	p.Found = append(p.Found, fmt.Sprintf("controller-gen is %s, and namesake-gen would write what %s does. So it stays, and \"namesake patch\" runs after it.",
-		cmp.Or(repo.controllerGen, "of an unknown version"), replaces))
+	p.Found = append(p.Found, fmt.Sprintf("controller-gen is %s, and namesake-gen writes what %s does. To leave your output as it is, controller-gen stays,\nand \"namesake patch\" adds the name limits after it.",
+		cmp.Or(repo.controllerGen, "of an unknown version"), replacedControllerGen))
 	var additions []Addition
 	for _, c := range m.commands {
 		if c.generatesCRDs() && c.crdDirectory() != "" {
