@@ -96,7 +96,7 @@ func (t *translator) field(object value, name string) value {
 		help = cmp.Or(help, "Paths use the JSON names of the fields that the schema declares.")
 		return t.fail(help, "unknown field self%s in when", object.node.Path.Field(name))
 	}
-	object = t.nonNull(object)
+	t.fields, object = append(t.fields, node.Path), t.nonNull(object)
 	v := value{
 		valueType: typeOf(node), expr: t.scope.Dialect.Select(object.expr, name), guards: object.guards,
 		isPlace: object.isPlace, isOptional: object.isOptional,

@@ -32,6 +32,7 @@ type Condition struct {
 // usage is what a translation finds out about a condition, whatever the scope.
 type usage struct {
 	reads       []schema.Path
+	fields      []schema.Path
 	items       []*schema.Node
 	policyError *Error
 }
@@ -106,6 +107,9 @@ func bind(tree ast.Expr, root *schema.Node) (*Condition, *Error) {
 // [key] only for the current item. A macro or an index reads its whole list or map.
 func (c *Condition) Reads() []schema.Path { return c.reads }
 
+// Fields returns the path of each field that the condition names, also inside macros and after an index. It may repeat one.
+func (c *Condition) Fields() []schema.Path { return c.fields }
+
 // Items returns the lists and maps whose current item the condition reads with [*] or [key], outer ones first.
 func (c *Condition) Items() []schema.Path {
 	paths := make([]schema.Path, len(c.items))
@@ -158,7 +162,7 @@ func (c *Condition) Terms() []*Condition { return c.operands(operators.LogicalAn
 func (c *Condition) Alternatives() []*Condition { return c.operands(operators.LogicalOr) }
 
 func (c *Condition) operands(operator string) []*Condition {
-	function, args := operandsOf(c.tree)
+	function, args := celexpr.Operands(c.tree)
 	if function != operator {
 		return []*Condition{c}
 	}
@@ -168,16 +172,4 @@ func (c *Condition) operands(operator string) []*Condition {
 		all = append(all, operand.operands(operator)...)
 	}
 	return all
-}
-
-// operandsOf returns a call's function and arguments, with the receiver as the first.
-func operandsOf(e ast.Expr) (string, []ast.Expr) {
-	if e.Kind() != ast.CallKind {
-		return "", nil
-	}
-	call := e.AsCall()
-	if call.IsMemberFunction() {
-		return call.FunctionName(), slices.Concat([]ast.Expr{call.Target()}, call.Args())
-	}
-	return call.FunctionName(), call.Args()
 }

@@ -17,7 +17,7 @@ import (
 const safeMagnitude = 9e18
 
 func (t *translator) call(e ast.Expr, env environment) value {
-	function, args := operandsOf(e)
+	function, args := celexpr.Operands(e)
 	symbol, _ := operators.FindReverse(function)
 	operand := func(i int) value { return t.translate(args[i], env) }
 	switch function {

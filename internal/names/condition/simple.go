@@ -6,6 +6,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/schema"
 )
 
@@ -54,7 +55,7 @@ func (t Test) negated() Test {
 func (c *Condition) Simple() (Test, bool) { return c.simple(c.tree) }
 
 func (c *Condition) simple(e ast.Expr) (Test, bool) {
-	function, args := operandsOf(e)
+	function, args := celexpr.Operands(e)
 	switch function {
 	case operators.LogicalNot:
 		test, ok := c.simple(args[0])
@@ -107,7 +108,7 @@ func (c *Condition) simpleComparison(left ast.Expr, operator string, right ast.E
 		return Test{}, false
 	}
 	constant := right.AsLiteral().Value()
-	if function, args := operandsOf(left); function == "size" {
+	if function, args := celexpr.Operands(left); function == "size" {
 		v := c.valueOf(args[0])
 		isEmpty := operator != operators.GreaterEquals && constant == int64(0)
 		isNotEmpty := operator == operators.GreaterEquals && constant == int64(1)

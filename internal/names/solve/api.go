@@ -59,6 +59,8 @@ type Kind struct {
 type Solution struct {
 	*limit.Version
 	Findings []finding.Finding
+	// Errors has the cause behind the finding of each name that failed.
+	Errors map[*limit.Name]error
 
 	run   *run
 	input Input

@@ -1,93 +1,120 @@
 package solve
 
 import (
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
+	"bytes"
+	"reflect"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// nameLimitsIn returns what the author's own root rules ask of a new object's name. It knows the
-// rules that projects write by hand: sizes, matches and !contains, joined by "&&".
-func nameLimitsIn(root *schema.Props) limit.Domain {
-	d := limit.AnyString()
-	for _, v := range root.XValidations {
-		rule, err := celexpr.Parse(v.Rule)
-		if err != nil {
-			continue
-		}
-		if !rule.UsesOldSelf() || v.OptionalOldSelf != nil && *v.OptionalOldSelf {
-			d = d.And(nameLimit(rule.AST.Expr()))
+// formatPatterns has, for the formats that can contradict a target or fix a length, a pattern that all their values match.
+var formatPatterns = map[string]string{
+	"date": `^[0-9]{4}-[0-9]{2}-[0-9]{2}$`, "date-time": `:`, "datetime": `:`, "duration": `[0-9]`,
+	"ipv6": `:`, "cidr": `/`, "email": `@`, "uri": `[:/*]`,
+}
+
+// authoredDomain returns what the author's own constraints admit in a string or integer: its keywords, and the
+// anyOf, oneOf, not and CEL rules on it and on its parents. What is not understood or too intricate is left out.
+// That gives a larger domain, which can make a limit redundant or hide a contradiction, but never makes a limit wrong.
+func authoredDomain(field *limit.Field) limit.Domain {
+	d := limit.DomainOf(field.Props)
+	if field.Path.IsName() {
+		d = d.And(limit.Domain{Chars: limit.Language(target.Subdomain.Pattern), MaxLength: target.MaxPrefix})
+	}
+	if field.IsInteger() {
+		return d
+	}
+	narrow := func(step func() limit.Domain) {
+		_ = limit.Guard(func() error {
+			if narrower := step(); narrower.Chars.States() <= target.MaxPrefix*4 {
+				d = narrower
+			}
+			return nil
+		})
+	}
+	if pattern, isKnown := formatPatterns[field.Format]; isKnown {
+		narrow(func() limit.Domain { return d.And(limit.AnyLength(limit.Language(pattern))) })
+	}
+	for at := field; at != nil; at = at.Parent {
+		below := field.Path[len(at.Path):]
+		narrow(func() limit.Domain { return underJunctors(at.Props, below, d) })
+		for _, v := range at.XValidations {
+			rule, err := celexpr.Parse(v.Rule)
+			if err != nil || !condition.IsText(field.Props) {
+				continue
+			}
+			// A rule with optionalOldSelf checks a new object, and only its name can never change afterwards.
+			if !rule.UsesOldSelf() || field.Path.IsName() && v.OptionalOldSelf != nil && *v.OptionalOldSelf {
+				reading := ruleReading{subject: field, variables: map[string]schema.Path{celexpr.Self: at.Path}}
+				narrow(func() limit.Domain { return reading.values(rule.AST.Expr(), true, d) })
+			}
 		}
 	}
 	return d
 }
 
-func nameLimit(e ast.Expr) limit.Domain {
-	function, args := operandsOf(e)
-	switch function {
-	case operators.LogicalAnd:
-		return nameLimit(args[0]).And(nameLimit(args[1]))
-	case operators.LogicalOr:
-		for i, arg := range args {
-			if f, on := operandsOf(arg); f == "hasValue" && len(on) == 1 && isIdent(on[0], "oldSelf") {
-				return nameLimit(args[1-i])
-			}
+// underJunctors returns the part of d that the allOf, anyOf, oneOf and not of a schema admit at a path below it.
+func underJunctors(s *schema.Props, path schema.Path, d limit.Domain) limit.Domain {
+	for i := range s.AllOf {
+		d = underKeywords(&s.AllOf[i], path, d)
+	}
+	for _, branches := range [][]schema.Props{s.AnyOf, s.OneOf} {
+		union := limit.Words()
+		for i := range branches {
+			union = either(union, underKeywords(&branches[i], path, d))
 		}
-	case operators.LessEquals, operators.Less:
-		f, on := operandsOf(args[0])
-		if bound, ok := args[1].AsLiteral().(types.Int); ok && f == "size" && len(on) == 1 && isObjectName(on[0]) && bound > 0 && bound < limit.Unbounded {
-			if function == operators.Less {
-				bound--
-			}
-			return limit.Domain{Chars: automata.All, MaxLength: int(bound)}
-		}
-	case "matches":
-		if pattern, ok := textArgument(args); ok {
-			return limit.DomainOf(&schema.Props{Pattern: pattern})
-		}
-	case operators.LogicalNot:
-		f, on := operandsOf(args[0])
-		if text, ok := textArgument(on); ok && f == "contains" {
-			return limit.AnyLength(limit.Must(limit.Must(automata.All.Concat(limit.Words(text).Chars)).Concat(automata.All)).Complement())
+		if len(branches) > 0 {
+			d = union
 		}
 	}
-	return limit.AnyString()
+	if refused, isExact := exactLanguage(s.Not); isExact && len(path) == 0 {
+		d = d.And(limit.AnyLength(refused.Complement()))
+	}
+	return d
 }
 
-// operandsOf returns a call's function and arguments, with the receiver as the first.
-func operandsOf(e ast.Expr) (string, []ast.Expr) {
-	if e.Kind() != ast.CallKind {
-		return "", nil
+// underKeywords is underJunctors with the schema's plain keywords too.
+func underKeywords(s *schema.Props, path schema.Path, d limit.Domain) limit.Domain {
+	if len(path) == 0 {
+		d = d.And(limit.DomainOf(s))
+	} else if child := schema.Root(s).Child(path[0]); child != nil {
+		d = underKeywords(child.Props, path[1:], d)
 	}
-	c := e.AsCall()
-	if c.IsMemberFunction() {
-		return c.FunctionName(), append([]ast.Expr{c.Target()}, c.Args()...)
-	}
-	return c.FunctionName(), c.Args()
+	return underJunctors(s, path, d)
 }
 
-// textArgument returns the text of operands that are metadata.name and a string.
-func textArgument(args []ast.Expr) (string, bool) {
-	if len(args) != 2 || !isObjectName(args[0]) {
-		return "", false
-	}
-	text, ok := args[1].AsLiteral().(types.String)
-	return string(text), ok
-}
-
-func isIdent(e ast.Expr, name string) bool { return e.Kind() == ast.IdentKind && e.AsIdent() == name }
-
-func isObjectName(e ast.Expr) bool {
-	for _, field := range []string{"name", "metadata"} {
-		if e.Kind() != ast.SelectKind || e.AsSelect().FieldName() != field {
-			return false
+// exactLanguage returns the strings that a schema admits, if it has a pattern or an enum and nothing else.
+func exactLanguage(s *schema.Props) (*automata.DFA, bool) {
+	var chars *automata.DFA
+	var err error
+	switch {
+	case s == nil:
+	case s.Pattern != "" && reflect.DeepEqual(*s, schema.Props{Pattern: s.Pattern}):
+		chars, err = automata.Compile(s.Pattern)
+	case len(s.Enum) > 0 && reflect.DeepEqual(*s, schema.Props{Enum: s.Enum}):
+		notText := slices.ContainsFunc(s.Enum, func(value apiextensionsv1.JSON) bool { return !bytes.HasPrefix(value.Raw, []byte(`"`)) })
+		if !notText {
+			chars, err = automata.Words(limit.EnumOf(s)...)
 		}
-		e = e.AsSelect().Operand()
 	}
-	return isIdent(e, "self")
+	return chars, chars != nil && err == nil
+}
+
+// either is the union of two domains. An empty one does not raise the length limit of the other.
+func either(a, b limit.Domain) limit.Domain {
+	switch {
+	case a.IsEmpty():
+		return b
+	case b.IsEmpty():
+		return a
+	}
+	return a.Or(b)
 }

@@ -21,8 +21,16 @@ func (v *versionSolver) addConstraints() {
 				if err != nil {
 					return err
 				}
-				for _, c := range slices.Concat(p.constraints(), v.updateConstraints(n, variant)) {
+				for _, c := range p.constraints() {
+					if err := v.checkReadable(c); err != nil {
+						return err
+					}
 					v.addUnlessImplied(c)
+				}
+				for _, c := range v.updateConstraints(n, variant) {
+					if v.checkReadable(c) == nil {
+						v.addUnlessImplied(c)
+					}
 				}
 			}
 			return nil
@@ -133,9 +141,14 @@ func (v *versionSolver) addUniqueness() {
 					if err != nil {
 						return err
 					}
-					if test != nil {
-						v.Constraints = append(v.Constraints, limit.Constraint{Name: test.Second.Name, Test: *test})
+					if test == nil {
+						continue
 					}
+					c := limit.Constraint{Name: test.Second.Name, Test: *test}
+					if err := v.checkReadable(c); err != nil {
+						return err
+					}
+					v.Constraints = append(v.Constraints, c)
 				}
 			}
 			return nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/names/limit"
-	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
@@ -52,10 +51,7 @@ func (t *fieldTree) leaf(path schema.Path) (*limit.Field, error) {
 		return nil, invalid(help, "%s is %s, which cannot go into a name", field.Path, typeName(field.Props))
 	}
 	if field.Authored.Chars == nil {
-		d := limit.DomainOf(field.Props)
-		if path.IsName() {
-			d = d.And(limit.Domain{Chars: limit.Language(target.Subdomain.Pattern), MaxLength: target.MaxPrefix}).And(nameLimitsIn(t.root.Props))
-		}
+		d := authoredDomain(field)
 		field.Authored, field.Admitted = d, d
 	}
 	return field, nil

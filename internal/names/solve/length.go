@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -48,8 +49,10 @@ func (v values) sum(pieces limit.Pieces) limit.Sum {
 			term.Uncut = new(v.sum(p.Inner))
 			term.Min = max(term.Min, min(term.Uncut.Min(), term.Max))
 		}
+		// A field stays a term so that explanations name it, unless no rule could measure it.
+		isTerm := limit.IsField(p) && (p.Field.IsInteger() || condition.IsText(p.Field.Props))
 		switch {
-		case !limit.Pieces{p}.Any(limit.ReadsField), term.Min == term.Max && !limit.IsField(p):
+		case !limit.Pieces{p}.Any(limit.ReadsField), term.Min == term.Max && !isTerm:
 			addFixed(term.Max)
 		case p.Kind == limit.FilterPiece && keepsLength(p.Filter):
 			inner := v.sum(p.Inner)
@@ -152,9 +155,9 @@ func (p *plan) tooLong(b limit.Budget) error {
 	if p.name.Tightest.Why != "" {
 		why = fmt.Sprintf("The limit is %d because %s.\n", b.Limit, p.name.Tightest.Why)
 	}
-	return &problem{
+	return noValidName(&problem{
 		ImpossibleName, fmt.Sprintf("%s %s%s, and the limit is %d", wording.TightestChild(p.name.Name), needs, wording.Span(b.Span), b.Limit),
 		fmt.Sprintf("That is %s. For example: %q.\n%s", strings.Join(parts, " + "), example, why) +
 			ways + ", let the generated function shorten the name with fit=hash, or say that the controller does with fit=external.",
-	}
+	})
 }

@@ -141,7 +141,7 @@ func (p *plan) neverSuits(chars *automata.DFA) error {
 		ways = "Admission cannot see that part. Narrow it with like=, filter it as with \"| replace . -\", or let the generated function repair the name with fit=hash."
 	}
 	example := fmt.Sprintf("For example %q%s. It must be %s.", renderWith(p.Pieces, chosen), from(variables, chosen), wording.Syntax(p.name.Accepted.Chars))
-	return &problem{ImpossibleName, message, example + "\n" + ways}
+	return noValidName(&problem{ImpossibleName, message, example + "\n" + ways})
 }
 
 // from lists the values behind an example.

@@ -23,6 +23,11 @@ func invalid(help, format string, args ...any) error {
 	return &problem{names.InvalidDeclaration, fmt.Sprintf(format, args...), help}
 }
 
+// ErrNoValidName marks the error for a variant that no resource can make valid for all values of its unknown parts.
+var ErrNoValidName = errors.New("no resource makes the name valid")
+
+func noValidName(p *problem) error { return errors.Join(ErrNoValidName, p) }
+
 // ErrorFinding returns the finding for an error that a step for one name returned under limit.Guard.
 func ErrorFinding(v *limit.Version, n *limit.Name, err error) finding.Finding {
 	if errors.Is(err, automata.ErrTooComplex) {

@@ -29,6 +29,7 @@ func (r *run) solveVersion(in Input, index int, ignoreZeroBounds []int) *version
 		Solution:    &Solution{Version: &limit.Version{CRD: in.CRD, Index: index, Root: fields.root, NameDomain: limit.AnyString()}, run: r, input: in},
 		projections: map[*limit.Field][]projection{},
 	}
+	v.Errors = map[*limit.Name]error{}
 	for i, d := range in.Versions[version.Name].Declarations {
 		d.Enforce = d.Enforce.Or(r.options.Enforce)
 		n := &name{
@@ -71,7 +72,7 @@ func (v *versionSolver) attempt(n *limit.Name, step func() error) {
 // fail reports the first error of each name.
 func (v *versionSolver) fail(n *limit.Name, err error) {
 	if !n.Failed {
-		v.Findings = append(v.Findings, ErrorFinding(v.Version, n, err))
+		v.Findings, v.Errors[n] = append(v.Findings, ErrorFinding(v.Version, n, err)), err
 	}
 	n.Failed = true
 }
@@ -160,6 +161,11 @@ func (v *versionSolver) checkAgainstSchema(l limit.FieldLimit) {
 				ImpossibleName, fmt.Sprintf("the default %q of %s makes %s invalid", value, field, wording.Child(n)),
 				fmt.Sprintf("The field must have %s. Change the default or the template.", wording.Summary(field, field.Admitted)),
 			})
+		}
+	}
+	if stored := v.defaultOnlyInStorage(field.Path); stored != nil {
+		if n := refusedBy(limit.TextOf(*stored.Default)); n != nil {
+			v.fail(n, v.uncheckedDefault(stored, n))
 		}
 	}
 	var refused []string

@@ -114,3 +114,100 @@
   declare: 'Service  {.metadata.name}-{.spec.m[*][*]}'
   accepted: [{name: my.app, m: {k: null}}]
   refused: [{name: my.app, m: {k: null, j: [a]}}]
+
+- name: a default that only the storage version has
+  spec: {tier: {type: string}}
+  stored: {tier: {type: string, default: standard}}
+  declare: 'Service  {.metadata.name}-{.spec.tier}-db'
+  error: only the storage version v2 gives spec.tier a default
+
+- name: a default of the storage version turns a name on
+  spec: {l: {type: array, maxItems: 4, items: {type: object, properties: {tls: {type: boolean}}}}}
+  stored: {l: {type: array, maxItems: 4, items: {type: object, properties: {tls: {type: boolean, default: true}}}}}
+  declare: 'Service  {.metadata.name}-tls  when=self.spec.l.exists(x, x.tls)'
+  error: gives spec.l[*].tls a default
+
+- name: a default of the storage version adds a parent
+  spec: {backup: {type: object, properties: {bucket: {type: string}}}}
+  stored: {backup: {type: object, default: {bucket: a}, properties: {bucket: {type: string}}}}
+  declare: 'Job  {.metadata.name}-{.spec.backup.bucket}'
+  error: gives spec.backup a default
+
+- name: a default of the storage version that suits the name by itself
+  spec: {tier: {type: string}}
+  stored: {tier: {type: string, default: standard}}
+  declare: 'Service  db-{.spec.tier}-x'
+  accepted: [{}]
+  refused: [{tier: Gold}]
+
+- name: a contradiction with anyOf
+  spec: {pool: {type: string, anyOf: [{pattern: '^[A-Z]+$'}, {minLength: 100}]}}
+  also: {required: [pool]}
+  declare: 'Service  db-{.spec.pool}'
+  error: at least 100 for {.spec.pool}
+
+- name: a contradiction with a rule
+  spec: {pool: {type: string, x-kubernetes-validations: [{rule: size(self) > 100}]}}
+  declare: 'Service  db-{.spec.pool}'
+  error: at least 101 for {.spec.pool}
+
+- name: a contradiction with not
+  spec: {pool: {type: string, not: {pattern: '[a-z0-9]$'}}}
+  declare: 'Service  db-{.spec.pool}'
+  error: can never be valid
+
+- name: a contradiction with oneOf on the parent
+  spec: {pool: {type: string}}
+  also: {oneOf: [{properties: {pool: {enum: [A]}}}, {properties: {pool: {pattern: _}}}]}
+  declare: 'Service  db-{.spec.pool}'
+  error: can never be valid
+
+- name: a contradiction with a rule on the parent
+  spec: {stores: *stores}
+  also: {x-kubernetes-validations: [{rule: "!has(self.stores) || self.stores.all(s, s.name.startsWith('_') || s.name in ['A', 'B'])"}]}
+  declare: 'Service  db-{.spec.stores[*].name}'
+  error: can never be valid
+
+- name: a contradiction with a format
+  spec: {at: {type: string, format: date-time}}
+  declare: 'Job  db-{.spec.at}'
+  error: can never be valid
+
+- name: rules that leave some values
+  spec: {pool: {type: string, maxLength: 200}, other: {type: array, maxItems: 2, items: {type: string, maxLength: 9}}}
+  also:
+    x-kubernetes-validations:
+    - rule: "!has(self.pool) || size(self.pool) > 100 || self.pool.endsWith('a')"
+    - rule: "!has(self.other) || self.other.all(o, self.pool == 'A')"
+    - rule: "self.pool == oldSelf.pool && size(self.pool) > 100"
+  declare: 'Service  db-{.spec.pool}'
+  accepted: [{pool: a*60, other: []}]
+  refused: [{pool: a*61}, {pool: a*101}, {pool: Aa}]
+
+- name: a date has ten characters
+  spec: {day: {type: string, format: date}}
+  also: {required: [day]}
+  declare: 'Job  {.metadata.name}-{.spec.day}'
+  accepted: [{name: a*52, day: "2024-01-31"}]
+  refused: [{name: a*53, day: "2024-01-31"}]
+
+- name: keywords work on a duration
+  spec: {every: {type: string, format: duration}}
+  declare: 'Service  run-{.spec.every or once}'
+  accepted: [{every: 1h}, {}]
+  refused: [{every: 1.5h}]
+
+- name: a rule cannot read a duration as text
+  spec: {every: {type: string, format: duration}}
+  declare: 'Job  {.metadata.name}-{.spec.every}'
+  error: because it has the format duration
+
+- name: a rule cannot read bytes as text
+  spec: {id: {type: string, format: byte}}
+  declare: 'LabelValue  {.metadata.name}-{.spec.id}'
+  error: because it has the format byte
+
+- name: a function that the oldest server lacks
+  spec: {m: {type: object, maxProperties: 4, additionalProperties: {type: boolean}}}
+  declare: 'Service  {.metadata.name}-lb  when=self.spec.m.exists(k, v, v)'
+  error: does not compile on Kubernetes 1.30
