@@ -1,6 +1,7 @@
 package solve_test
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -15,7 +16,7 @@ import (
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// The oracle builds names the plain way, one by one, and asks Kubernetes' own validators. It shares nothing with the solver.
+// The oracle builds names the plain way, one by one, and asks Kubernetes' own validators. It takes a parsed template from the product, and nothing else.
 
 type object = map[string]any
 
@@ -37,6 +38,13 @@ var validators = map[string]struct {
 	"PortName":     {orEmpty(validation.IsValidPortName), 15},
 	"ConfigMapKey": {validation.IsConfigMapKey, 253},
 	"EnvVarName":   {validation.IsEnvVarName, math.MaxInt32},
+	// These two are the kinds of targetKinds.
+	"Pooler.example.com": {func(s string) []string {
+		return slices.Concat(validation.IsDNS1123Subdomain(s), validation.IsDNS1035Label(s+"-rw"))
+	}, 60},
+	"Fleet.example.com": {func(s string) []string {
+		return slices.Concat(validation.IsDNS1123Subdomain(s), validation.IsDNS1035Label(s+"-eu-rw"))
+	}, 57},
 	"Role": {func(s string) []string {
 		if s == "" {
 			return []string{"is empty"}
@@ -44,6 +52,9 @@ var validators = map[string]struct {
 		return content.IsPathSegmentName(s)
 	}, math.MaxInt32},
 }
+
+// targetKinds has the declarations of the other kinds of each run.
+var targetKinds = map[string]string{"Pooler": "Service  {.metadata.name}-rw", "Fleet": "Pooler.example.com  {.metadata.name}-eu"}
 
 func orEmpty(check func(string) []string) func(string) []string {
 	return func(s string) []string {
@@ -103,12 +114,16 @@ func lookup(value any, path schema.Path, at int, items binding, visit func(value
 	if len(children) == 0 {
 		visit(nil, items, true)
 	}
+	if key, isBound := items[path[:at].String()]; isBound {
+		children = object{key: children[key]}
+	}
 	for key, child := range children {
-		if bound, ok := items[path[:at].String()]; ok && bound != key {
-			continue
+		if child == nil && at+1 < len(path) && path[at+1].Kind == schema.Property {
+			child = object{} // Go decodes a null item as an empty struct.
 		}
 		chosen := maps.Clone(items)
-		if chosen[path[:at].String()] = key; path[at].Kind == schema.Key {
+		chosen[path[:at].String()] = key
+		if path[at].Kind == schema.Key {
 			child = key
 		}
 		lookup(child, path, at+1, chosen, visit)
@@ -123,104 +138,152 @@ func textAt(value any, path schema.Path) string {
 	return strconv.FormatInt(n, 10)
 }
 
-func namesOf(t template.Template, obj object, items binding) []derived {
-	names := []derived{{items: items}}
+// expansion is the template.Visitor that lists the texts of a part, for the items that earlier parts have chosen.
+type expansion struct {
+	obj   object
+	items binding
+}
+
+func (e expansion) template(t template.Template) []derived {
+	all := []derived{{items: e.items}}
 	for _, part := range t {
 		var longer []derived
-		for _, prefix := range names {
-			for _, next := range partsOf(part, obj, prefix.items) {
+		for _, prefix := range all {
+			for _, next := range template.Visit(part, expansion{e.obj, prefix.items}) {
 				longer = append(longer, derived{prefix.text + next.text, next.items})
 			}
 		}
-		names = longer
+		all = longer
 	}
-	return names
+	return all
 }
 
-func partsOf(part template.Part, obj object, items binding) (parts []derived) {
-	add := func(texts ...string) {
-		for _, text := range texts {
-			parts = append(parts, derived{text, items})
+func (e expansion) texts(texts ...string) (parts []derived) {
+	for _, text := range texts {
+		parts = append(parts, derived{text, e.items})
+	}
+	return parts
+}
+
+func (e expansion) Literal(p template.Literal) []derived { return e.texts(p.Text) }
+
+func (e expansion) OneOf(p template.OneOf) []derived { return e.texts(p.Words...) }
+
+func (e expansion) Generated(p template.Generated) []derived {
+	if p.Source == template.Digits {
+		return e.texts(strings.Repeat("0", p.Length))
+	}
+	return e.texts(strings.Repeat("0", p.Length), strings.Repeat("a", p.Length))
+}
+
+func (e expansion) Param(p template.Param) []derived {
+	parts := e.texts("a", "0", "0-0", "a--a", strings.Repeat("a", p.Max))
+	if p.Like == "Subdomain" {
+		parts = append(parts, e.texts("a.a")...)
+	}
+	return parts
+}
+
+func (e expansion) Field(p template.Field) (parts []derived) {
+	lookup(e.obj, p.Path, 0, e.items, func(value any, items binding, orphan bool) {
+		if !orphan {
+			parts = append(parts, derived{textAt(value, p.Path), items})
+		}
+	})
+	return parts
+}
+
+func (e expansion) Or(p template.Or) (parts []derived) {
+	lookup(e.obj, p.Field.Path, 0, e.items, func(value any, items binding, _ bool) {
+		if value == nil || value == "" {
+			parts = append(parts, expansion{e.obj, items}.template(p.Fallback)...)
+		} else {
+			parts = append(parts, derived{textAt(value, p.Field.Path), items})
+		}
+	})
+	return parts
+}
+
+// Ordinal lists the first two numbers and the last.
+func (e expansion) Ordinal(p template.Ordinal) (parts []derived) {
+	count := func(n int, items binding) {
+		for i := range n {
+			if i < 2 || i == n-1 {
+				parts = append(parts, derived{strconv.Itoa(p.From + i), items})
+			}
 		}
 	}
-	switch p := part.(type) {
-	case template.Literal:
-		add(p.Text)
-	case template.OneOf:
-		add(p.Words...)
-	case template.Generated:
-		if add(strings.Repeat("0", p.Length)); p.Source != template.Digits {
-			add(strings.Repeat("a", p.Length))
+	if p.Path == nil {
+		count(p.Count, e.items)
+		return parts
+	}
+	lookup(e.obj, p.Path, 0, e.items, func(value any, items binding, orphan bool) {
+		if bound, _ := value.(int64); !orphan {
+			count(int(bound)+p.Offset, items)
 		}
-	case template.Param:
-		add("a", "0", "0-0", "a--a", strings.Repeat("a", p.Max))
-		if p.Like == "Subdomain" {
-			add("a.a")
-		}
-	case template.Field:
-		lookup(obj, p.Path, 0, items, func(value any, items binding, orphan bool) {
-			if !orphan {
-				parts = append(parts, derived{textAt(value, p.Path), items})
-			}
-		})
-	case template.Or:
-		lookup(obj, p.Field.Path, 0, items, func(value any, items binding, _ bool) {
-			if value == nil || value == "" {
-				parts = append(parts, namesOf(p.Fallback, obj, items)...)
-			} else {
-				parts = append(parts, derived{textAt(value, p.Field.Path), items})
-			}
-		})
-	case template.Ordinal:
-		if p.Path == nil {
-			add("0", strconv.Itoa(p.Count-1))
-			break
-		}
-		lookup(obj, p.Path, 0, items, func(value any, items binding, _ bool) {
-			if bound, _ := value.(int64); bound > 0 {
-				parts = append(parts, derived{"0", items}, derived{strconv.FormatInt(bound-1, 10), items})
-			}
-		})
-	case template.Filtered:
-		parts = namesOf(p.Inner, obj, items)
-		for i := range parts {
-			for _, f := range p.Filters {
-				parts[i].text = f.Apply(parts[i].text)
-			}
+	})
+	return parts
+}
+
+func (e expansion) Filtered(p template.Filtered) []derived {
+	parts := e.template(p.Inner)
+	for i := range parts {
+		for _, f := range p.Filters {
+			parts[i].text = filtered(parts[i].text, f)
 		}
 	}
 	return parts
 }
 
-// conditions are the values of "when" that the property tests draw.
-var conditions = map[string]func(spec object) bool{
-	"has(self.spec.backup)": func(spec object) bool { return spec["backup"] != nil },
-	"self.spec.backup.enabled": func(spec object) bool {
-		backup, _ := spec["backup"].(object)
-		return backup["enabled"] == true
-	},
-	"self.spec.replicas < 11": func(spec object) bool {
-		replicas, _ := spec["replicas"].(int64)
-		return replicas < 11
-	},
+func filtered(text string, f template.Filter) string {
+	switch f.Kind {
+	case template.Lower:
+		return strings.ToLower(text) // No drawn word has a capital outside ASCII.
+	case template.Replace:
+		return strings.Join(strings.Split(text, f.Old), f.New)
+	case template.Cut:
+		return fmt.Sprintf("%.*s", f.Length, text)
+	}
+	return strings.TrimRight(strings.TrimLeft(text, f.Chars), f.Chars)
 }
 
-func declaredNames(d names.Declaration, obj object) []derived {
-	if spec, _ := obj["spec"].(object); d.When != "" && !conditions[d.When](spec) {
-		return nil
+// oracle knows the names of one case.
+type oracle struct {
+	declarations []names.Declaration
+	// conditions has the meaning of each "when", by its text.
+	conditions map[string]predicate
+}
+
+// namesOf lists the names that a declaration derives from an object.
+func (o oracle) namesOf(d names.Declaration, obj object) []derived {
+	all := expansion{obj, binding{}}.template(d.Template)
+	when, isConditional := o.conditions[d.When]
+	if !isConditional {
+		return all
 	}
-	return namesOf(d.Template, obj, binding{})
+	for _, item := range when.items {
+		var forEachItem []derived
+		for _, name := range all {
+			lookup(obj, item, 0, name.items, func(_ any, items binding, orphan bool) {
+				if !orphan {
+					forEachItem = append(forEachItem, derived{name.text, items})
+				}
+			})
+		}
+		all = forEachItem
+	}
+	return slices.DeleteFunc(all, func(name derived) bool { return !when.eval(situation{obj: obj, items: name.items}) })
 }
 
 // offence returns a name that is invalid or not unique, in an object that has its defaults.
-func offence(declarations []names.Declaration, obj object) (string, bool) {
+func (o oracle) offence(obj object) (string, bool) {
 	type owner struct {
 		declaration int
 		items       binding
 	}
 	owners := map[string]owner{}
-	for i, d := range declarations {
-		for _, name := range declaredNames(d, obj) {
+	for i, d := range o.declarations {
+		for _, name := range o.namesOf(d, obj) {
 			first, taken := owners[name.text]
 			if !suits(d, name.text) || d.Unique != "" && taken && (first.declaration != i || !maps.Equal(first.items, name.items)) {
 				return name.text, true

@@ -2,9 +2,7 @@ package solve_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -14,206 +12,189 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/kube/kubetest"
-	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/namestest"
-	"github.com/namesake/namesake/internal/names/solve"
 )
 
-var (
-	seed   = flag.Uint64("seed", 1, "the seed of the property tests")
-	rounds = flag.Int("rounds", 1, "how many times their usual number of cases the property tests draw")
-)
+// These tests hold the limits that go into a CRD to the promises of docs/markers.md.
 
-func TestMain(m *testing.M) { kubetest.Main(m) }
-
-// solvedCase is a random CRD before and after Solve.
-type solvedCase struct {
-	draw
-	lines         string
-	input         solve.Input
-	options       solve.Options
-	declarations  []names.Declaration
-	before, after *apiextensionsv1.CustomResourceDefinition
-	// plain judges by the author's schema alone, and supplies the defaults.
-	plain *admission.Admitter
+// crdCase is a drawnCase with its limits in the CRD.
+type crdCase struct {
+	drawnCase
+	after *apiextensionsv1.CustomResourceDefinition
 }
 
-// eachCase draws cases, and runs the test on those that Solve can meet exactly.
-func eachCase(t *testing.T, stream uint64, n int, test func(*testing.T, solvedCase)) {
-	solved := 0
-	for i := range n * *rounds {
-		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			c := solvedCase{draw: draw{rand.New(rand.NewPCG(*seed, stream<<32+uint64(i)))}}
-			c.before, c.lines = namestest.NewCRD(fmt.Sprintf("Case%dx%d", stream, i), c.schema()), c.draw.declarations()
-			c.input, c.options = namestest.Declare(t, c.before, c.lines)
-			c.declarations = c.input.Versions["v1"].Declarations
-			var err error
-			if c.plain, err = admission.New(c.before, "v1", kube.Newest); err != nil {
-				t.Fatal(err)
-			}
-			result := emit.CRDs([]solve.Input{c.input}, c.options)
-			t.Logf("%s\n%s", c.lines, namestest.Show(t, c.input, result))
-			if finding.HasErrors(result.Findings) {
-				c.checkRefusal(t, result.Findings)
-			} else if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return strings.Contains(f.Message, "bound is 0") }) {
-				solved++
-				c.after = result.Outputs[0].CRD
-				if text, _ := json.Marshal(c.after); strings.Contains(string(text), "{{") {
-					t.Error("the CRD holds {{")
-				}
-				test(t, c)
-			}
-		})
-	}
-	if f := flag.Lookup("test.run"); !strings.Contains(f.Value.String(), "/") && solved < n**rounds/3 {
-		t.Errorf("only %d of %d cases were solved", solved, n**rounds)
-	}
-	t.Logf("%d of %d cases were solved", solved, n**rounds)
-}
-
-// checkRefusal looks for an object that shows a name to be possible which Solve calls impossible.
-func (c solvedCase) checkRefusal(t *testing.T, findings []finding.Finding) {
-	for _, f := range findings {
-		d := c.declarations[f.Line-1]
-		if f.Rule == names.InvalidDeclaration.ID {
-			t.Errorf("a drawn declaration is invalid: %s", f.Message)
+func eachCRDCase(t *testing.T, stream uint64, n int, s style, test func(*testing.T, crdCase)) {
+	eachDrawnCase(t, stream, n, s, func(t *testing.T, c drawnCase) bool {
+		result := emit.CRDs(c.inputs, c.options)
+		t.Log(namestest.Show(t, c.inputs[0], result))
+		if c.failsRightly(t, result.Findings) {
+			return false
 		}
-		// One bad way through an "or" is enough to refuse it.
-		neverValid := strings.Contains(f.Message, "never be valid") || strings.Contains(f.Message, "whatever the resource holds")
-		if !neverValid || strings.Contains(d.Template.String(), " or ") {
-			continue
+		// With a path, this warning is only about what a stored violator may change.
+		c.inexact = c.inexact || slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "inexact-rule" && f.Path == "" })
+		after := result.Outputs[0].CRD
+		if text, _ := json.Marshal(after); strings.Contains(string(text), "{{") {
+			t.Error("the CRD holds {{")
 		}
-		for range 100 {
-			stored := c.plain.Create(c.resource(c.before, c.declarations))
-			if !stored.Accepted() || len(declaredNames(d, stored.Object)) == 0 {
-				continue
-			}
-			if _, bad := offence([]names.Declaration{d}, stored.Object); !bad {
-				t.Fatalf("%s, but it is valid in %s", f.Message, asJSON(stored.Object))
-			}
-		}
+		test(t, crdCase{c, after})
+		return true
+	})
+}
+
+func (c crdCase) inCoarserForm() *apiextensionsv1.CustomResourceDefinition {
+	if skip := pick(c.draw, 0, 0, 1, 2, 3, 4); skip > 0 {
+		return emit.CRDsInCoarserForm(c.inputs, c.options, skip).Outputs[0].CRD
 	}
+	return c.after
 }
 
-func asJSON(obj object) string {
-	text, _ := json.Marshal(obj)
-	return string(text)
-}
-
-// next draws an object that the author's schema admits, with its defaults, and says whether its names are good.
-func (c solvedCase) next(name string) (obj object, good bool) {
-	for {
-		if obj = c.resource(c.before, c.declarations); name != "" {
-			obj["metadata"] = object{"name": name}
-		}
-		if stored := c.plain.Create(obj); stored.Accepted() {
-			_, bad := offence(c.declarations, stored.Object)
-			return stored.Object, !bad
-		}
-	}
-}
-
-func (c solvedCase) expect(t *testing.T, what string, obj object, good bool, refusal error) {
-	t.Helper()
-	if good != (refusal == nil) {
-		name, _ := offence(c.declarations, obj)
-		t.Fatalf("%s %s\nthe oracle's bad name: %q\nthe refusal: %v", what, asJSON(obj), name, refusal)
-	}
-}
-
-func nameOf(obj object) string { return obj["metadata"].(object)["name"].(string) }
-
-// Promises 1, 2 and 5: the server installs the CRD, and admits exactly the objects whose names suit their targets.
+// Sound, exact and installable: the server takes the CRD, and admits exactly the objects whose names suit their targets.
 func TestServerAdmitsExactlyTheGoodNames(t *testing.T) {
 	server := kubetest.Get(t)
-	eachCase(t, 1, 40, func(t *testing.T, c solvedCase) {
-		objects := server.Install(t, c.after)
+	eachCRDCase(t, 1, 40, style{}, func(t *testing.T, c crdCase) {
+		objects, refusal := server.Install(t, c.after).At("v1"), namestest.Refusal(t)
 		var last object
 		for range 40 {
-			obj, good := c.next("")
-			if c.expect(t, "create", obj, good, namestest.Refusal(t)(objects.DryRun(obj))); good {
+			obj, good := c.next(nil)
+			err := refusal(objects.DryRun(obj))
+			c.expect(t, "create", obj, good, err)
+			if err == nil {
 				last = obj
 			}
 		}
 		if last == nil {
 			return
 		}
-		c.expect(t, "create", last, true, namestest.Refusal(t)(objects.Create(last)))
+		c.expect(t, "create", last, true, refusal(objects.Create(last)))
 		for range 15 {
-			obj, good := c.next(nameOf(last))
-			c.expect(t, "update to", obj, good, namestest.Refusal(t)(objects.Update(obj)))
+			obj, good := c.next(last)
+			c.expect(t, "update to", obj, good, refusal(objects.Update(obj)))
 		}
 	})
+}
+
+// verdictOf fails the test if a rule ended in an error, which could hide behind a refusal that is right.
+func verdictOf(t *testing.T, result admission.Result) error {
+	t.Helper()
+	return namestest.Refusal(t)(kubetest.Result{}, invalid(result))
+}
+
+func invalid(result admission.Result) error {
+	if len(result.Errors) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(apiextensionsv1.Kind("Case"), "case", result.Errors)
 }
 
 // The same on the server's libraries, which are quick enough for many more cases, and in every form of the update rules.
 func TestLibraryAdmitsExactlyTheGoodNames(t *testing.T) {
-	eachCase(t, 2, 60, func(t *testing.T, c solvedCase) {
-		admitter, err := admission.New(c.inCoarserForm(), "v1", kube.Newest)
-		if err != nil {
-			t.Fatal(err)
-		}
+	eachCRDCase(t, 2, 80, style{}, func(t *testing.T, c crdCase) {
+		admitter := admitterOf(t, c.inCoarserForm(), "v1")
 		var last object
-		for range 60 {
-			obj, good := c.next("")
-			if c.expect(t, "create", obj, good, admitter.Create(obj).Errors.ToAggregate()); good {
+		for range 50 {
+			obj, good := c.next(nil)
+			err := verdictOf(t, admitter.Create(obj))
+			c.expect(t, "create", obj, good, err)
+			if err == nil {
 				last = obj
 			}
 			if last != nil {
-				obj, good = c.next(nameOf(last))
-				c.expect(t, "update of "+asJSON(last)+" to", obj, good, admitter.Update(last, obj).Errors.ToAggregate())
+				obj, good = c.next(last)
+				c.expect(t, "update of "+asJSON(last)+" to", obj, good, verdictOf(t, admitter.Update(last, obj)))
 			}
 		}
 	})
 }
 
-func (c solvedCase) inCoarserForm() *apiextensionsv1.CustomResourceDefinition {
-	if skip := pick(c.draw, 0, 0, 1, 2, 3, 4); skip > 0 {
-		return emit.CRDsInCoarserForm([]solve.Input{c.input}, c.options, skip).Outputs[0].CRD
-	}
-	return c.after
-}
-
-// Promise 4: an object that was stored before the constraints, and breaks them, can still be written and deleted.
+// Safe to upgrade to: an object that was stored before the limits, and breaks them, can still be written and deleted.
 func TestStoredViolatorsStayWritable(t *testing.T) {
 	server, violators := kubetest.Get(t), 0
-	eachCase(t, 3, 30, func(t *testing.T, c solvedCase) {
-		objects := server.Install(t, c.before)
-		var stored []object
-		for i := 0; i < 60 && len(stored) < 4; i++ {
-			obj, good := c.next("")
-			if good || slices.ContainsFunc(stored, func(o object) bool { return nameOf(o) == nameOf(obj) }) {
-				continue
-			}
-			obj["metadata"].(object)["finalizers"] = []any{"example.com/cleanup"}
-			if _, err := objects.Create(obj); err != nil {
-				t.Fatal(err)
-			}
-			stored = append(stored, obj)
-		}
-		server.Update(t, c.inCoarserForm())
-		for _, obj := range stored {
-			violators++
-			allowed := func(what string, err error) { c.expect(t, what, obj, true, err) }
-			twin := runtime.DeepCopyJSON(obj)
-			c.expect(t, "a copy of", twin, false, namestest.Refusal(t)(objects.DryRun(twin)))
-			allowed("status write to", namestest.Refusal(t)(objects.Patch(obj, `{"status":{"phase":"Ready"}}`, "status")))
-			allowed("label on", namestest.Refusal(t)(objects.Patch(obj, `{"metadata":{"labels":{"a":"b"}}}`)))
-			if obj["spec"] != nil {
-				allowed("other field of", namestest.Refusal(t)(objects.Patch(obj, `{"spec":{"note":"edited"}}`)))
-			}
-			allowed("deletion of", objects.Delete(obj))
-			allowed("finalizer removal from", namestest.Refusal(t)(objects.Patch(obj, `{"metadata":{"finalizers":null}}`)))
-			if _, err := objects.Get(obj); !apierrors.IsNotFound(err) {
-				t.Fatalf("%s is not gone: %v", asJSON(obj), err)
+	eachCRDCase(t, 3, 30, style{}, func(t *testing.T, c crdCase) {
+		var bad []object
+		for i := 0; i < 60 && len(bad) < 4; i++ {
+			obj, good := c.next(nil)
+			if !good && !slices.ContainsFunc(bad, func(o object) bool { return nameOf(o) == nameOf(obj) }) {
+				bad = append(bad, obj)
 			}
 		}
+		violators += len(bad)
+		c.checkStayWritable(t, server, c.inCoarserForm(), bad)
 	})
 	if violators == 0 {
-		t.Error("no object broke a constraint")
+		t.Error("no object broke a limit")
 	}
+}
+
+// checkStayWritable stores the objects, then gives the CRD its limits, and takes each object to its deletion.
+func (c crdCase) checkStayWritable(t *testing.T, server *kubetest.Server, after *apiextensionsv1.CustomResourceDefinition, bad []object) {
+	objects, refusal := server.Install(t, c.before).At("v1"), namestest.Refusal(t)
+	for _, obj := range bad {
+		obj["metadata"].(object)["finalizers"] = []any{"example.com/cleanup"}
+		if _, err := objects.Create(obj); err != nil {
+			t.Fatal(err)
+		}
+	}
+	server.Update(t, after)
+	for _, obj := range bad {
+		allowed := func(what string, err error) {
+			if err != nil {
+				t.Fatalf("%s %.3000s: %.2000v", what, asJSON(obj), err)
+			}
+		}
+		c.expect(t, "a copy of", obj, false, refusal(objects.DryRun(runtime.DeepCopyJSON(obj))))
+		allowed("status write to", refusal(objects.Patch(obj, `{"status":{"phase":"Ready"}}`, "status")))
+		allowed("label on", refusal(objects.Patch(obj, `{"metadata":{"labels":{"a":"b"}}}`)))
+		if obj["spec"] != nil {
+			allowed("other field of", refusal(objects.Patch(obj, `{"spec":{"note":"edited"}}`)))
+		}
+		allowed("deletion of", objects.Delete(obj))
+		allowed("finalizer removal from", refusal(objects.Patch(obj, `{"metadata":{"finalizers":null}}`)))
+		if _, err := objects.Get(obj); !apierrors.IsNotFound(err) {
+			t.Fatalf("%s is not gone: %v", asJSON(obj), err)
+		}
+	}
+}
+
+// The server stops a rule at a tenth of the cost that it lets a rule be estimated at. So the promises are also
+// tried on a list that is filled to its bound, with good items and with bad ones.
+func TestFullLists(t *testing.T) {
+	server, tried := kubetest.Get(t), map[bool]int{}
+	for i, maxPools := range []int64{60, 300, 600} {
+		t.Run(fmt.Sprint(maxPools), func(t *testing.T) {
+			eachCRDCase(t, 4+uint64(i), 4, style{maxPools: maxPools}, func(t *testing.T, c crdCase) {
+				full := c.fullResources(maxPools)
+				if obj := full[true]; obj != nil {
+					tried[true]++
+					admitter := admitterOf(t, c.after, "v1")
+					c.expect(t, "create", obj, true, verdictOf(t, admitter.Create(obj)))
+					c.expect(t, "update to", obj, true, verdictOf(t, admitter.UpdateStatus(obj, obj)))
+				}
+				if obj := full[false]; obj != nil {
+					tried[false]++
+					c.checkStayWritable(t, server, c.after, []object{obj})
+				}
+			})
+		})
+	}
+	if tried[true] == 0 || tried[false] == 0 {
+		t.Errorf("%d good and %d bad resources were tried", tried[true], tried[false])
+	}
+}
+
+// fullResources tries to draw a good and a bad resource with that many pools.
+func (c drawnCase) fullResources(pools int64) map[bool]object {
+	full := map[bool]object{}
+	for i := 0; i < 40 && len(full) < 2; i++ {
+		small, good := c.next(nil)
+		obj, hasPools := filled(small, pools)
+		if !hasPools || full[good] != nil || !c.plain.Create(obj).Accepted() {
+			continue
+		}
+		_, bad := c.badName(obj)
+		full[!bad] = obj
+	}
+	return full
 }
