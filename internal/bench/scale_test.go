@@ -105,6 +105,15 @@ func BenchmarkTenfold(b *testing.B) {
 			return r
 		}},
 		{"diff/breaks", func(b *testing.B, times int) runner { return diff(b, 1, 50*times) }},
+		{"diff/required", func(b *testing.B, times int) runner {
+			side := func(maxLength int) string {
+				required := "            required:\n" + repeat(50*times, "            - field%d\n")
+				return write(b, filepath.Join(b.TempDir(), "crd.yaml"), crd(0, 50*times, maxLength)+required)
+			}
+			r := ours(b, "namesake", "diff", side(20), side(10))
+			r.exit = 1
+			return r
+		}},
 		{"validate/objects", func(b *testing.B, times int) runner {
 			objects := repeat(2000*times, "---\napiVersion: example.com/v1\nkind: Kind0\nmetadata:\n  name: n%d\nspec:\n  field0: a\n")
 			return ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 100, 20), write(b, filepath.Join(b.TempDir(), "objects.yaml"), objects))

@@ -2,9 +2,12 @@ package diff_test
 
 import (
 	"flag"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/namesake/namesake/internal/diff"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -34,4 +37,33 @@ func BenchmarkCompare(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// BenchmarkManyChanges gives each field of one object a maxLength, which is one break for each.
+func BenchmarkManyChanges(b *testing.B) {
+	for _, c := range []struct {
+		fields   int
+		required bool
+	}{{50, true}, {500, true}, {200, false}, {2000, false}} {
+		b.Run(fmt.Sprintf("fields=%d/required=%t", c.fields, c.required), func(b *testing.B) {
+			old, next := manyChanges(c.fields, c.required)
+			for b.Loop() {
+				if findings := compare(b, old, next); len(findings) != c.fields || verdictOf(findings) != finding.Breaking {
+					b.Fatalf("%d findings, which are %s", len(findings), verdictOf(findings))
+				}
+			}
+		})
+	}
+}
+
+func manyChanges(count int, required bool) (old, next string) {
+	var names, fields []string
+	for i := range count {
+		names = append(names, fmt.Sprint("f", i))
+		fields = append(fields, names[i]+": {text<< ~~ , maxLength: 5>>}")
+	}
+	if !required {
+		names = nil
+	}
+	return expand("{obj, required: [" + strings.Join(names, ", ") + "], props: {" + strings.Join(fields, ", ") + "}}")
 }

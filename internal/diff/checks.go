@@ -160,8 +160,10 @@ func (s schemaPair) isRelaxed(step checkPair) bool {
 	if step.old == nil || step.old == step.next || step.old.Keyword == canonical.Required && s.newNode.Member(step.old.Text) == nil {
 		return false
 	}
-	backwards := prove.Compare(s.NewEndpoint, s.OldEndpoint, s.New, s.Old)
-	return !backwards.Impossible(prove.Claim{Goal: encode.Fails(s.path, step.old)})
+	if s.backwards == nil {
+		s.backwards = prove.Compare(s.NewEndpoint, s.OldEndpoint, s.New, s.Old)
+	}
+	return !s.backwards.Impossible(prove.Claim{Goal: encode.Fails(s.path, step.old), At: s.path, Check: step.old})
 }
 
 // causeOf identifies the step from one check to another. A long pattern, rule or enum is taken to come

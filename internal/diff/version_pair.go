@@ -17,6 +17,8 @@ type version = apiextensionsv1.CustomResourceDefinitionVersion
 type versionPair struct {
 	pair *pair
 	*prove.Comparison
+	// backwards asks what the new schema accepts and the old one did not. It is nil until needed.
+	backwards *prove.Comparison
 	// index is the place in spec.versions of the new schema that changes point into.
 	index int
 	// limits has, by the text of each rule that Namesake has generated, the limit that it enforces. It is nil until needed.

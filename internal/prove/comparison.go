@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -19,13 +20,15 @@ import (
 type Comparison struct {
 	*encode.Schemas
 	OldEndpoint, NewEndpoint *Endpoint
+	// wideObjects holds, by path, a function that returns the *wideObject there.
+	wideObjects sync.Map
 }
 
 // Compare returns the comparison of two endpoints, whose schemas have these normal forms.
 func Compare(old, next *Endpoint, oldSchema, newSchema *canonical.Node) *Comparison {
 	return &Comparison{OldEndpoint: old, NewEndpoint: next, Schemas: &encode.Schemas{
 		Old: oldSchema, New: newSchema,
-		APIVersion: old.CRD.Spec.Group + "/" + old.Version.Name, Kind: old.CRD.Spec.Names.Kind, StatusApart: old.hasStatusSubresource(),
+		APIVersion: old.CRD.Spec.Group + "/" + old.Version.Name, Kind: old.CRD.Spec.Names.Kind, StatusApart: old.hasStatusSubresource(), Server: old.Server,
 	}}
 }
 
@@ -82,7 +85,10 @@ func (d *Difference) Replaced() map[string]any {
 }
 
 // Impossible reports whether it is proved that no write bears out the claim. It runs none of the server's validation.
-func (c *Comparison) Impossible(claim Claim) bool { return c.Unreachable(claim.Goal) }
+func (c *Comparison) Impossible(claim Claim) bool {
+	narrowed, _ := c.narrow(claim)
+	return narrowed.Unreachable(claim.Goal)
+}
 
 // InStatus reports whether a claim is about a value that is written through the status subresource.
 func (c *Comparison) InStatus(claim Claim) bool {
@@ -94,16 +100,30 @@ func (c *Comparison) Witness(claim Claim) (*Difference, error) {
 	if err := cmp.Or(c.OldEndpoint.compile(), c.NewEndpoint.compile()); err != nil {
 		return nil, err
 	}
+	if narrowed, wide := c.narrow(claim); wide != nil && cmp.Or(narrowed.OldEndpoint.compile(), narrowed.NewEndpoint.compile()) == nil {
+		found := narrowed.completeWitness(claim)
+		if found == nil {
+			return nil, nil
+		}
+		if widened := wide.widen(claim, found); widened != nil {
+			return widened, nil
+		}
+	}
+	return c.completeWitness(claim), nil
+}
+
+// completeWitness searches for a witness, and adds what becomes of it once it is stored.
+func (c *Comparison) completeWitness(claim Claim) *Difference {
 	found := c.search(claim)
 	if found == nil {
-		return nil, nil
+		return nil
 	}
 	if found.Refusal != nil {
 		touched := c.NewEndpoint.served.Update(found.Stored, Relabelled(found.Stored))
 		found.Stranded = claim.refusalAmong(touched.Errors) != nil
 	}
 	c.completeSteps(claim, found)
-	return found, nil
+	return found
 }
 
 // completeSteps makes the steps of a witness such that they can be sent as they are.

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,6 +47,10 @@ func ErrorOf(check *canonical.Check, path schema.Path, errs field.ErrorList) *fi
 	}
 	// The server stops at the first of a string's faults, so these may hide behind another.
 	if len(here) > 0 && slices.Contains([]canonical.Keyword{canonical.Pattern, canonical.MinLength, canonical.AllOf}, check.Keyword) {
+		return here[0]
+	}
+	// A bound that does not fit the field's type makes every value fail, in the words of the type.
+	if len(here) > 0 && (check.Keyword == canonical.Minimum || check.Keyword == canonical.Maximum) && (math.Abs(check.Number) > math.MaxInt32 || check.Number != math.Trunc(check.Number)) {
 		return here[0]
 	}
 	return nil

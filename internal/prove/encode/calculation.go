@@ -84,7 +84,7 @@ func (e *encoder) constant(value any, celType string, s snippet) term {
 		return constantText(v)
 	case float64:
 		if !math.IsInf(v, 0) && !math.IsNaN(v) {
-			return term{kind: numberTerm, number: logic.Num(v), unit: celType, snippet: s}
+			return term{kind: numberTerm, number: e.computedConstant(v, celType, s), unit: celType, snippet: s}
 		}
 	}
 	return term{snippet: s}

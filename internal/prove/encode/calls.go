@@ -126,9 +126,11 @@ func (e *encoder) unary(name string, a term, k continuation) (logic.Formula, boo
 	switch {
 	case name == "dyn", name == "string" && a.kind == textTerm, a.kind == numberTerm && name == a.unit:
 		return k(a), true
-	case name == "double" && a.kind == numberTerm && a.unit == intType:
-		a.unit, a.snippet = doubleType, compose("double(%s)", a.snippet)
-		return k(a), true
+	case name == "double" && a.kind == numberTerm && a.unit == intType && a.number.Var() != nil:
+		return e.calculate(compose("double(%s)", a.snippet), true, func(t term) logic.Formula {
+			t.origin = rising{a.number, unrounded}
+			return k(t)
+		}), true
 	case name == operators.Negate && a.kind == numberTerm:
 		return k(term{kind: numberTerm, number: a.number.Times(-1), unit: a.unit, snippet: compose("(-%s)", a.snippet)}), true
 	case name == "optional.of":

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -77,6 +78,12 @@ func (f format) constraints(x *logic.Var) logic.Formula {
 		constraints = logic.And(constraints, logic.AtMost(x.Length().Sum(), logic.Num(f.maxLength)))
 	}
 	return constraints
+}
+
+// ignoresFormat reports whether the server checks nothing for a format that the newest one enforces.
+func (e *encoder) ignoresFormat(name string) bool {
+	schemaType := map[string]string{"int32": "integer", "int64": "integer", "float": "number", "double": "number"}[name]
+	return e.server() < kube.Newest && e.server().IgnoresFormat(cmp.Or(schemaType, "string"), name)
 }
 
 func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {

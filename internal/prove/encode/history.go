@@ -23,7 +23,9 @@ func (e *encoder) somePair(now place, before *place, step schema.Step, t pairTes
 			logic.And(logic.Not(earlier(notNull(anyPlace))), t(child, nil)))
 	}
 	if !step.IsEach() {
-		return now.member(step.Name, each)
+		// No CRD has a default that fails its own checks, so one that is new leads to no goal.
+		found, _ := now.memberOrDefault(step.Name, each)
+		return found
 	}
 	return now.someElement(func(child place) logic.Formula {
 		return logic.And(logic.Not(child.Key().In(now.view.Names...)), each(child))

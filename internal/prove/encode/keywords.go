@@ -27,11 +27,12 @@ func (e *encoder) holds(c *canonical.Check, p place, before *place) logic.Formul
 	// The server holds a whole number against only the whole part of a limit.
 	onNumber := func(f func(limit float64) logic.Formula) logic.Formula {
 		return on(logic.Number, func() logic.Formula {
+			usable := e.isUsableLimit(c, p.view)
 			if c.Number == math.Trunc(c.Number) {
-				return f(c.Number)
+				return logic.And(usable, f(c.Number))
 			}
 			whole := p.Number().MultipleOf(1)
-			return logic.Or(logic.And(logic.Not(whole), f(c.Number)), logic.And(whole, f(math.Trunc(c.Number))))
+			return logic.And(usable, logic.Or(logic.And(logic.Not(whole), f(c.Number)), logic.And(whole, f(math.Trunc(c.Number)))))
 		})
 	}
 	const set = logic.Present &^ logic.Null
@@ -48,6 +49,9 @@ func (e *encoder) holds(c *canonical.Check, p place, before *place) logic.Formul
 		}
 		return e.isOneOf(p, c.Values)
 	case canonical.Format:
+		if e.ignoresFormat(c.Text) {
+			return logic.True
+		}
 		return logic.And(
 			on(logic.String, func() logic.Formula { return e.hasFormat(p.Text(), c.Text) }),
 			on(logic.Number, func() logic.Formula { return fitsFormat(p.Number().Sum(), c.Text) }))
@@ -137,7 +141,7 @@ func (e *encoder) is(p place, value any) logic.Formula {
 	case bool:
 		return logic.And(p.Is(logic.Boolean), logic.Iff(p.Bool().IsTrue(), logic.Const(v)))
 	case int64:
-		return e.is(p, float64(v))
+		return logic.And(p.Is(logic.Number), logic.Equal(p.Number().Sum(), e.literal(v).number))
 	case float64:
 		return logic.And(p.Is(logic.Number), logic.Equal(p.Number().Sum(), logic.Num(v)))
 	case []any:

@@ -200,6 +200,9 @@ func (l *list) atLeast(n float64) (logic.Formula, bool) {
 
 // atMost compares two numbers.
 func (e *encoder) atMost(a, b term) logic.Formula {
+	if exact, ok := compareRounded(a, b); ok {
+		return exact
+	}
 	if limit, ok := b.number.Constant(); ok {
 		if more, ok := a.countedList().atLeast(float64(int64(limit)) + 1); ok && limit >= 0 {
 			return logic.Not(more)

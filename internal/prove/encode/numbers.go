@@ -14,6 +14,13 @@ import (
 func (e *encoder) arithmetic(name string, a, b term, k continuation) (logic.Formula, bool) {
 	answer := func(f logic.Formula) (logic.Formula, bool) { return k(e.boolean(f)), true }
 	result := func(n logic.Sum, unit string) (logic.Formula, bool) {
+		if unit == doubleType {
+			return e.roundedArithmetic(name, a, b, k)
+		}
+		// With fractions or huge numbers logic would round, so those are left to be run on candidates.
+		if !a.number.IsWhole(maxExact) || !b.number.IsWhole(maxExact) || !n.IsWhole(maxExact) {
+			return logic.False, false
+		}
 		return k(term{kind: numberTerm, number: n, unit: unit, snippet: callOf(name, snippetsOf([]term{a, b}))}), true
 	}
 	x, aIsConstant := a.number.Constant()

@@ -173,9 +173,16 @@ func (p place) everyElement(t test) logic.Formula { return logic.Not(p.someEleme
 
 // member holds if the object has a member of this name, and t holds for it.
 func (p place) member(name string, t test) logic.Formula {
+	found, defaulted := p.memberOrDefault(name, t)
+	// A default that is new to a stored field is a break of its own, so here it gets the benefit of the doubt.
+	return logic.Or(found, defaulted)
+}
+
+// memberOrDefault tells the member that the old schema stores, and for which t holds, from one that only a new default puts there.
+func (p place) memberOrDefault(name string, t test) (found, defaulted logic.Formula) {
 	view, stored := p.view.Member(name), p.sort.stored
 	if view == nil {
-		return logic.False
+		return logic.False, logic.False
 	}
 	visible := logic.Present
 	if !view.Nullable {
@@ -185,7 +192,7 @@ func (p place) member(name string, t test) logic.Formula {
 		m.view = view
 		return logic.And(m.Is(visible), t(m))
 	}
-	var found, missing logic.Formula
+	var missing logic.Formula
 	child := p.sort.child(schema.Step{Name: name})
 	switch {
 	case stored.Fields[name] == nil && stored.Element != nil:
@@ -196,13 +203,12 @@ func (p place) member(name string, t test) logic.Formula {
 		field := p.Field(name)
 		found, missing = inView(place{field, child, view}), logic.Not(field.Is(visible))
 	default:
-		return logic.False
+		return logic.False, logic.False
 	}
-	// A default that is new to a stored field is a break of its own, so here it gets the benefit of the doubt.
 	if view.Default != nil && child.stored.Default == nil && !p.sort.enc.droppedOnCreate(stored, name) {
-		return logic.Or(found, missing)
+		return found, missing
 	}
-	return found
+	return found, logic.False
 }
 
 // size returns the number of an object's members.

@@ -1,10 +1,12 @@
 package encode
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sync"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
 	"github.com/namesake/namesake/internal/schema"
@@ -17,10 +19,14 @@ type Schemas struct {
 	APIVersion, Kind string
 	// StatusApart is set if the old version has the status subresource.
 	StatusApart bool
+	// Server decides which formats are enforced, and which calls fail. The zero value is the newest.
+	Server kube.Version
 
 	once        sync.Once
 	createRules bool
 }
+
+func (s *Schemas) server() kube.Version { return cmp.Or(s.Server, kube.Newest) }
 
 // The cases of an expression can multiply. These bound the expressions that are read for a question, and for one rule.
 const (
@@ -168,7 +174,7 @@ func (s *Schemas) Decide(g Goal) logic.Outcome {
 // createRulesLast reports whether no update can undo the old create rules.
 // What is proved of the first update then holds of them all.
 func (s *Schemas) createRulesLast() bool {
-	same := &Schemas{Old: s.Old, New: s.Old, APIVersion: s.APIVersion, Kind: s.Kind, StatusApart: s.StatusApart}
+	same := &Schemas{Old: s.Old, New: s.Old, APIVersion: s.APIVersion, Kind: s.Kind, StatusApart: s.StatusApart, Server: s.Server}
 	undone := Goal{Condition: Condition{test: func(e *encoder, now place, _ *place) logic.Formula { return logic.Not(e.obeys(now, nil, isCreateRule)) }}}
 	return same.ask(undone, firstUpdate, false).impossible()
 }

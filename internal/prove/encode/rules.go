@@ -147,7 +147,7 @@ func (e *encoder) eval(x ast.Expr, s *scope, k continuation) logic.Formula {
 		case types.Null:
 			return k(null)
 		case types.Int:
-			return k(integer(int64(v)))
+			return k(e.literal(int64(v)))
 		case types.Double:
 			return k(e.constant(float64(v), doubleType, snippetOf(x, nil)))
 		case types.Bool, types.String:

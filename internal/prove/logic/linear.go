@@ -27,6 +27,12 @@ func (x *Var) Sum() Sum { return Sum{terms: []term{{x, 1}}} }
 // Constant returns the value of a sum without unknowns.
 func (s Sum) Constant() (float64, bool) { return s.constant, len(s.terms) == 0 }
 
+// IsWhole reports whether the constant and all factors are whole numbers, at most limit away from zero.
+func (s Sum) IsWhole(limit float64) bool {
+	isWhole := func(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= limit }
+	return isWhole(s.constant) && !slices.ContainsFunc(s.terms, func(t term) bool { return !isWhole(t.factor) })
+}
+
 // Var returns the unknown that is the whole sum, or nil.
 func (s Sum) Var() *Var {
 	if len(s.terms) == 1 && s.terms[0].factor == 1 && s.constant == 0 {
