@@ -3,12 +3,15 @@
 package bench
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/namesake/namesake/internal/yaml/yamltext"
 )
 
 func write(b *testing.B, path, text string) string {
@@ -128,6 +131,50 @@ func BenchmarkTenfold(b *testing.B) {
 			large, usual := c.command(b, 10), c.command(b, 1)
 			large.name, usual.name = "tenfold", "usual"
 			race(b, large, usual)
+		})
+	}
+}
+
+// BenchmarkManyObjects validates 100,000 objects, of which one in a hundred is refused, in each form that they come in.
+// It fails past 500 MB.
+func BenchmarkManyObjects(b *testing.B) {
+	const count, maxMegabytes = 100_000, 500
+	object := func(i int) map[string]any {
+		spec := map[string]any{}
+		for field := range 10 {
+			spec[fmt.Sprint("field", field)] = fmt.Sprint("value-", i)
+		}
+		if i%100 == 0 {
+			spec["field9"] = strings.Repeat("x", 21)
+		}
+		metadata := map[string]any{"name": fmt.Sprint("object-", i), "namespace": "default", "labels": map[string]any{"app.kubernetes.io/name": "bench"}}
+		return map[string]any{"apiVersion": "example.com/v1", "kind": "Kind0", "metadata": metadata, "spec": spec}
+	}
+	for _, form := range []struct {
+		name, head, between, tail string
+		marshal                   func(object any) ([]byte, error)
+	}{
+		{"documents", "", "---\n", "", yamltext.Marshal},
+		{"YAML-List", "apiVersion: v1\nitems:\n", "", "kind: List\n", func(object any) ([]byte, error) { return yamltext.Marshal([]any{object}) }},
+		{"JSON-List", `{"apiVersion": "v1", "items": [`, ",\n", `], "kind": "List"}`, func(object any) ([]byte, error) { return json.MarshalIndent(object, "", "    ") }},
+	} {
+		b.Run(form.name, func(b *testing.B) {
+			need(b, bin)
+			texts := make([]string, count)
+			for i := range texts {
+				data, err := form.marshal(object(i))
+				if err != nil {
+					b.Fatal(err)
+				}
+				texts[i] = string(data)
+			}
+			objects := write(b, filepath.Join(b.TempDir(), "objects.yaml"), form.head+strings.Join(texts, form.between)+form.tail)
+			r := ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 100, 20), objects)
+			r.exit = 1
+			race(b, r)
+			if _, megabytes := r.run(b); megabytes > maxMegabytes {
+				b.Errorf("it took %.0f MB, over the target of %d", megabytes, maxMegabytes)
+			}
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/report"
 )
 
@@ -35,6 +36,17 @@ func addCheckFlags(cmd *cobra.Command, furtherFormats ...string) *checkFlags {
 	flags.StringVar(&f.config, "config", "", "read this `FILE` instead of the nearest "+config.FileName)
 	completeWords(cmd, "format", formats...)
 	return f
+}
+
+// addKubeVersionFlag is for a command that answers as one server.
+func addKubeVersionFlag(cmd *cobra.Command) *string {
+	value := cmd.Flags().String("kube-version", kube.Newest.String(), "check against the server of this `VERSION`")
+	var versions []string
+	for v := kube.Oldest; v <= kube.Newest; v++ {
+		versions = append(versions, v.String())
+	}
+	completeWords(cmd, "kube-version", versions...)
+	return value
 }
 
 func (f *checkFlags) loadConfig() (*config.Config, error) {

@@ -36,12 +36,7 @@ func newLintCommand() *cobra.Command {
 		return needPaths(cmd, args)
 	}
 	installed := cmd.Flags().StringArray("installed", nil, "simulate an upgrade of a cluster that holds the CRDs in `PATH`; may repeat")
-	kubeVersion := cmd.Flags().String("kube-version", kube.Newest.String(), "check against the server of this `VERSION`")
-	var versions []string
-	for v := kube.Oldest; v <= kube.Newest; v++ {
-		versions = append(versions, v.String())
-	}
-	completeWords(cmd, "kube-version", versions...)
+	kubeVersion := addKubeVersionFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		run, err := flags.start(cmd)

@@ -73,6 +73,17 @@ func (r *checkRun) find(paths ...string) ([]*manifest.File, error) {
 	return files, err
 }
 
+// byHelmSource makes findings in piped output of "helm template" name the chart's template instead of standard input.
+func (r *checkRun) byHelmSource(files []*manifest.File) []*manifest.File {
+	i := slices.IndexFunc(files, func(f *manifest.File) bool { return f.Name == manifest.StdinName })
+	if i < 0 {
+		return files
+	}
+	templates := files[i].ByHelmSource("")
+	r.quoteOffDisk(templates)
+	return slices.Concat(files[:i], templates, files[i+1:])
+}
+
 // quote makes findings in these files show their source line. Files on disk need no such call.
 func (r *checkRun) quote(files []*manifest.File) {
 	for _, file := range files {
@@ -90,6 +101,11 @@ func (r *checkRun) source(name string) ([]byte, error) {
 // finish prints the findings that are left after the configuration, and returns the error that RunE should.
 // rep.Rules are the rules that ran. failure, which may be nil, is what kept the command from doing its whole job.
 func (r *checkRun) finish(rep report.Report, failure error) error {
+	return r.print(r.filter(rep, failure))
+}
+
+// filter is the first step of finish. It applies the configuration, and fails a run that had nothing to check.
+func (r *checkRun) filter(rep report.Report, failure error) (report.Report, error) {
 	if failure == nil && rep.Checked == 0 && len(rep.Findings) == 0 && !r.flags.allowEmpty {
 		failure = fmt.Errorf("nothing to check: found no %s (--allow-empty makes this a success)", rep.Noun)
 	}
@@ -98,7 +114,7 @@ func (r *checkRun) finish(rep report.Report, failure error) error {
 		ran = nil // An accepted finding that matches nothing may well be in what could not be read.
 	}
 	rep.Findings = r.config.Filter(rep.Findings, ran)
-	return r.print(rep, failure)
+	return rep, failure
 }
 
 // print is the last step of finish, for a command that has itself decided which findings count.

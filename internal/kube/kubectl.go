@@ -39,7 +39,12 @@ func builtinResources() []*Resource {
 func IsBuiltinGroup(group string) bool {
 	// A CRD's group has a dot. The config groups are files that kustomize and the components read.
 	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".config.k8s.io") ||
-		strings.Contains(builtinTable, "\n"+group+"\t") || group == "internal.apiserver.k8s.io" || group == "storagemigration.k8s.io"
+		strings.Contains(builtinTable, "\n"+group+"\t") || slices.Contains(groupsOffByDefault, group)
+}
+
+// groupsOffByDefault are in k8s.io/api, but not in the table of what a server with default settings serves.
+var groupsOffByDefault = []string{
+	"admission.k8s.io", "apidiscovery.k8s.io", "imagepolicy.k8s.io", "internal.apiserver.k8s.io", "lifecycle.k8s.io", "storagemigration.k8s.io",
 }
 
 // IsBuiltinKind reports whether some built-in group has this kind.

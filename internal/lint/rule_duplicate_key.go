@@ -16,22 +16,14 @@ var DuplicateKey = finding.Rule{
 		"Merge the two, or remove one.",
 }
 
-// DuplicateKeys runs DuplicateKey on a document of any kind.
-func DuplicateKeys(doc *manifest.Document) []finding.Finding {
-	var findings []finding.Finding
-	for _, repeat := range doc.RepeatedKeys() {
-		findings = append(findings, duplicateKey(repeat))
-	}
-	return findings
-}
-
 func checkDuplicateKeys(s *subject) {
 	for _, repeat := range s.doc.RepeatedKeys() {
-		s.add(duplicateKey(repeat), "key", repeat.Key, withoutVersion(repeat.Path))
+		s.add(ForRepeatedKey(repeat), "key", repeat.Key, withoutVersion(repeat.Path))
 	}
 }
 
-func duplicateKey(repeat manifest.RepeatedKey) finding.Finding {
+// ForRepeatedKey returns the finding of DuplicateKey, which applies to a document of any kind.
+func ForRepeatedKey(repeat manifest.RepeatedKey) finding.Finding {
 	f := DuplicateKey.At(repeat.Last, fmt.Sprintf("key %q is repeated", repeat.Key), "kubectl keeps only the last value. Merge the two, or remove one.")
 	f.Path, f.Related = repeat.Path, []finding.Place{{Message: "this value is lost", Position: repeat.First, Path: repeat.Path}}
 	return f

@@ -3,6 +3,7 @@ package validate
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,7 +16,8 @@ import (
 
 // Catalog is the CRDs that objects are checked against. It compiles only the versions that objects use.
 type Catalog struct {
-	kinds map[[2]string]*kind
+	server kube.Version
+	kinds  map[[2]string]*kind
 	// byKind lists the kinds of one name, whatever their group.
 	byKind map[string][]*kind
 	groups map[string][]string
@@ -33,8 +35,9 @@ type kind struct {
 	definition           func() (*apiextensionsv1.CustomResourceDefinition, error)
 }
 
-// ReadCatalog reads the CRDs and admission policies in the files. With an error, it still returns those that it could read.
-func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, error) {
+// ReadCatalog reads the CRDs and admission policies in the files, for a server of this version.
+// With an error, it still returns those that it could read.
+func ReadCatalog(files []*manifest.File, server kube.Version, progress manifest.Progress) (*Catalog, error) {
 	type entry struct {
 		kind   *kind
 		policy *manifest.Document
@@ -48,7 +51,7 @@ func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, 
 		if err != nil {
 			return entry{}, false, err
 		}
-		return entry{kind: newKind(crd, doc.Reloader())}, true, nil
+		return entry{kind: newKind(crd, doc.Reloader(), server)}, true, nil
 	})
 	var kinds []*kind
 	var policyDocs []*manifest.Document
@@ -59,10 +62,10 @@ func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, 
 			policyDocs = append(policyDocs, e.policy)
 		}
 	}
-	policies, policyErr := readPolicies(policyDocs, kube.Newest)
+	policies, policyErr := readPolicies(policyDocs, server)
 	kinds, copyErr := manifest.Distinct(kinds, func(k *kind) manifest.Copy { return k.copy })
 	errs := []error{err, copyErr, policyErr}
-	c := &Catalog{kinds: map[[2]string]*kind{}, byKind: map[string][]*kind{}, groups: map[string][]string{}, policies: policies}
+	c := &Catalog{server: server, kinds: map[[2]string]*kind{}, byKind: map[string][]*kind{}, groups: map[string][]string{}, policies: policies}
 	for _, k := range kinds {
 		if first, ok := c.kinds[[2]string{k.group, k.name}]; ok {
 			errs = append(errs, &manifest.Error{Position: k.copy.Position(".spec.names.kind"), Err: fmt.Errorf(
@@ -78,7 +81,7 @@ func ReadCatalog(files []*manifest.File, progress manifest.Progress) (*Catalog, 
 // Len returns the number of CRDs.
 func (c *Catalog) Len() int { return len(c.kinds) }
 
-func newKind(crd *manifest.CRD, load func() (*manifest.Document, error)) *kind {
+func newKind(crd *manifest.CRD, load func() (*manifest.Document, error), server kube.Version) *kind {
 	spec := &crd.Def.Spec
 	k := &kind{
 		copy:    manifest.Copy{Origin: crd.Origin, Name: crd.Def.Name, Digest: crd.Digest},
@@ -86,7 +89,7 @@ func newKind(crd *manifest.CRD, load func() (*manifest.Document, error)) *kind {
 		webhook:   spec.Conversion != nil && spec.Conversion.Strategy == apiextensionsv1.WebhookConverter,
 		admitters: map[string]func() (*admission.Admitter, error){},
 	}
-	k.definition = sync.OnceValues(func() (*apiextensionsv1.CustomResourceDefinition, error) { return servable(load) })
+	k.definition = sync.OnceValues(func() (*apiextensionsv1.CustomResourceDefinition, error) { return servable(load, server) })
 	for _, v := range spec.Versions {
 		if name := v.Name; v.Served {
 			k.served = append(k.served, name)
@@ -95,7 +98,7 @@ func newKind(crd *manifest.CRD, load func() (*manifest.Document, error)) *kind {
 				if err != nil {
 					return nil, err
 				}
-				admitter, err := admission.New(def, name, kube.Newest)
+				admitter, err := admission.New(def, name, server)
 				if err != nil {
 					return nil, &manifest.Error{Position: k.copy.Position(""), Err: err}
 				}
@@ -108,7 +111,7 @@ func newKind(crd *manifest.CRD, load func() (*manifest.Document, error)) *kind {
 
 // servable refuses a CRD that no cluster could hold. Checking it as an update of itself allows what servers
 // allow in CRDs that they accepted under older rules.
-func servable(load func() (*manifest.Document, error)) (*apiextensionsv1.CustomResourceDefinition, error) {
+func servable(load func() (*manifest.Document, error), server kube.Version) (*apiextensionsv1.CustomResourceDefinition, error) {
 	doc, err := load()
 	if err != nil {
 		return nil, err
@@ -117,10 +120,12 @@ func servable(load func() (*manifest.Document, error)) (*apiextensionsv1.CustomR
 	if err != nil {
 		return nil, err
 	}
-	if problems := kube.ValidateCRDUpdate(crd.Def, crd.Def, kube.Newest); len(problems) > 0 {
+	// A field of the CRD that this server lacks is for lint to report. Objects are checked without it.
+	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(crd.Def, crd.Def, server), func(p kube.Problem) bool { return p.Kind == kube.Unsupported })
+	if len(problems) > 0 {
 		reason, _, _ := strings.Cut(problems[0].Message, "\n")
 		return nil, &manifest.Error{Position: doc.Position(problems[0].Path), Err: fmt.Errorf(
-			`the server would refuse CRD %s, so its objects cannot be checked: %s ("namesake lint" says more)`, doc.Name, reason)}
+			`the server would refuse CRD %s, so its objects cannot be checked: %s ("namesake lint --kube-version %s" says more)`, doc.Name, reason, server)}
 	}
 	return crd.Def, nil
 }
@@ -140,7 +145,7 @@ func (c *Catalog) isCustom(doc *manifest.Document) bool {
 	if !kube.IsBuiltinGroup(group) || c.groups[group] != nil {
 		return true
 	}
-	return c.byKind[doc.Kind] != nil && !kube.IsBuiltinKind(doc.Kind)
+	return !strings.Contains(group, ".") && c.byKind[doc.Kind] != nil && !kube.IsBuiltinKind(doc.Kind)
 }
 
 func groupOf(doc *manifest.Document) string {

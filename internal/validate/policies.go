@@ -130,7 +130,7 @@ func countForeign(docs []*manifest.Document) finding.Finding {
 
 // check applies the policies to a write that the schema has admitted. old is nil for a create.
 func (s policySet) check(o *object, admitter *admission.Admitter, old map[string]any, answer admission.Result) {
-	if len(s.applied) == 0 || len(answer.Errors) > 0 {
+	if len(s.applied) == 0 {
 		return
 	}
 	plural, _, _ := strings.Cut(o.kind.crdName, ".")
@@ -146,9 +146,9 @@ func (s policySet) check(o *object, admitter *admission.Admitter, old map[string
 	for _, p := range s.applied {
 		for _, message := range p.Failures(write) {
 			if p.Denies {
-				o.report(InvalidObject, "", message, fmt.Sprintf("The admission policy %s refuses the object.", p.Name))
+				o.add(o.at(InvalidObject, "", message, fmt.Sprintf("The admission policy %s refuses the object.", p.Name)), p.Name, message)
 			} else if p.Warns {
-				o.report(ServerWarning, "", message, fmt.Sprintf("The admission policy %s sends this warning, and the object is stored.", p.Name))
+				o.add(o.at(ServerWarning, "", message, fmt.Sprintf("The admission policy %s sends this warning, and the object is stored.", p.Name)), p.Name, message)
 			}
 		}
 	}

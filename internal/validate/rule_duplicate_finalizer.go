@@ -19,7 +19,8 @@ func checkDuplicateFinalizers(o *object, finalizers []string) {
 	seen := map[string]bool{}
 	for i, name := range finalizers {
 		if seen[name] {
-			o.report(DuplicateFinalizer, finalizerPath(i), fmt.Sprintf("finalizer %q is listed twice", name), "Server-side apply refuses the object. Remove one.")
+			f := o.at(DuplicateFinalizer, finalizerPath(i), fmt.Sprintf("finalizer %q is listed twice", name), "Server-side apply refuses the object. Remove one.")
+			o.add(o.withReleased(f, f.Path, fmt.Sprintf(releasedDuplicateFinalizer, name)), name)
 		}
 		seen[name] = true
 	}

@@ -12,21 +12,21 @@ var DuplicateObject = finding.Rule{
 	Summary: "Two documents are the same object.",
 	Doc: "They have the same group, kind, namespace and name. kubectl apply lets the later one overwrite the earlier, and " +
 		"kubectl create fails on it.\n\n" +
-		"Rename or remove one. If they are alternatives that are never applied together, check them in separate runs.",
+		"Rename or remove one. If they are alternatives that are never applied together, check them in separate runs. " +
+		"In a repository of several clusters, or where kustomize sets the namespaces, ignore this rule in .namesake.yaml.",
 }
 
-func checkDuplicates(results []result) []finding.Finding {
+func checkDuplicates(outcomes []*outcome) []finding.Finding {
 	var findings []finding.Finding
-	firsts := make(map[identity]*result, len(results))
-	for i := range results {
-		r := &results[i]
-		first, ok := firsts[r.identity]
-		if !ok || r.identity.name == "" {
-			firsts[r.identity] = r
+	firsts := make(map[identity]*outcome, len(outcomes))
+	for _, r := range outcomes {
+		first, ok := firsts[r.id]
+		if !ok || r.id.name == "" {
+			firsts[r.id] = r
 			continue
 		}
 		const path = ".metadata.name"
-		id := r.identity
+		id := r.id
 		f := DuplicateObject.At(r.origin.Position(path), fmt.Sprintf("%s %q is defined twice", id.kind, id.name),
 			"Applied together, the later overwrites the earlier. Rename or remove one.")
 		f.CRD, f.Path, f.Fingerprint = r.crd, path, finding.Fingerprint(f.Rule, r.crd, id.namespace, id.name)

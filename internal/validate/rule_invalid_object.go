@@ -2,7 +2,6 @@ package validate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,35 +28,60 @@ func reportRefusal(o *object, errs field.ErrorList) {
 	if slices.ContainsFunc(errs, kube.RulesSkipped) {
 		help += " It runs the CEL rules only once the schema is met, so they may find more."
 	}
-	for _, err := range errs {
-		if !kube.RulesSkipped(err) {
-			path, message := describe(err)
-			o.report(InvalidObject, path, message, help)
-		}
-	}
+	reportErrors(o, InvalidObject, errs, help)
 	if size := len(o.doc.JSON); size > kube.MaxStoredSize {
-		o.report(InvalidObject, ".metadata.name", fmt.Sprintf("it is %d bytes of JSON, more than the %d that etcd stores by default", size, kube.MaxStoredSize), help)
+		const path = ".metadata.name"
+		f := o.at(InvalidObject, path, fmt.Sprintf("it is %d bytes of JSON, more than the %d that etcd stores by default", size, kube.MaxStoredSize), help)
+		o.add(o.withReleased(f, path, fmt.Sprintf(releasedTooLarge, size, kube.MaxStoredSize)), "size")
 	}
 }
 
-// The server reports these without a field, and names it in the text: the errors of allOf, anyOf, oneOf and not,
-// and a number that is too large for its format.
-var fieldsInText = []*regexp.Regexp{
-	regexp.MustCompile(`^"(?P<field>[^"]+)" (?P<reason>must .*)`),
-	regexp.MustCompile(`^Checked value (?P<reason>must be of type .*) in (?P<field>\S+)$`),
-}
-
-func describe(err *field.Error) (path, message string) {
-	for _, form := range fieldsInText {
-		if err.Field == "<nil>" && form.MatchString(err.Detail) {
-			return form.ReplaceAllString(err.Detail, ".$field"), form.ReplaceAllString(err.Detail, "$field: $reason")
+func reportErrors(o *object, rule finding.Rule, errs field.ErrorList, help string) {
+	for _, err := range errs {
+		if kube.RulesSkipped(err) {
+			continue
 		}
+		f := o.at(rule, pathFromRoot(kube.FieldOf(err)), describe(err), help)
+		if strings.Contains(err.Detail, "boundary value must be of type") {
+			f.Help += "\nThe CRD has a bound that does not fit the field's format. Kubernetes checks that from 1.36 on; see --kube-version."
+		}
+		releasedPath, releasedMessage := releasedRefusal(err)
+		o.add(o.withReleased(f, releasedPath, releasedMessage), factsOf(err)...)
 	}
-	// The schema validator repeats the path: "spec.size in body should be ...".
+}
+
+// factsOf tells apart the errors at one path, without the server's wording.
+func factsOf(err *field.Error) []string {
+	switch keyword := kube.KeywordOf(err); {
+	case keyword != "":
+		return []string{string(err.Type), keyword}
+	case strings.HasPrefix(err.Field, "metadata"):
+		return []string{string(err.Type), fmt.Sprint(err.BadValue)}
+	}
+	// All that an error says of its CEL rule is the CRD's own text: the rule's message, or else the rule.
+	return []string{string(err.Type), strings.TrimPrefix(err.Detail, "failed rule: ")}
+}
+
+// pathFromRoot turns the server's name of a field into a finding's path, which is "" for the whole object.
+func pathFromRoot(field string) string {
+	if field == "" || field == "<nil>" {
+		return ""
+	}
+	return "." + field
+}
+
+// describe returns the server's message with the field named once, at the start.
+func describe(err *field.Error) string {
+	name := kube.FieldOf(err)
 	short := *err
-	short.Detail = strings.TrimPrefix(err.Detail, err.Field+" in body ")
-	if message = kube.Describe(&short); err.Field == "" || err.Field == "<nil>" {
-		return "", message
+	short.Detail = strings.TrimPrefix(err.Detail, name+" in body ")
+	switch {
+	case pathFromRoot(name) == "":
+		return kube.Describe(&short)
+	case err.Field == "<nil>":
+		// The errors of allOf, anyOf, oneOf and not, and of a number's format, have the field in their text, and no value.
+		reason := strings.TrimSuffix(strings.TrimPrefix(err.Detail, `"`+name+`" `), " in "+name)
+		return name + ": " + strings.TrimPrefix(reason, "Checked value ")
 	}
-	return "." + err.Field, err.Field + ": " + message
+	return name + ": " + kube.Describe(&short)
 }

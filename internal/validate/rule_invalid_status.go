@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/admission"
 )
 
@@ -20,17 +19,12 @@ var InvalidStatus = finding.Rule{
 }
 
 // checkStatus writes a live object's status to an object that has none yet.
-func checkStatus(o *object, admitter *admission.Admitter, content map[string]any, answer admission.Result) {
+func checkStatus(o *object, admitter *admission.Admitter, content map[string]any) {
 	uid, _, _ := unstructured.NestedString(content, "metadata", "uid")
-	if uid == "" || content["status"] == nil || o.updated || len(answer.Errors) > 0 {
+	if uid == "" || content["status"] == nil || o.updated {
 		return
 	}
 	fresh := maps.Clone(content)
 	delete(fresh, "status")
-	for _, err := range admitter.UpdateStatus(fresh, content).Errors {
-		if !kube.RulesSkipped(err) {
-			path, message := describe(err)
-			o.report(InvalidStatus, path, message, "The server would refuse this status from the controller.")
-		}
-	}
+	reportErrors(o, InvalidStatus, admitter.UpdateStatus(fresh, content).Errors, "The server would refuse this status from the controller.")
 }

@@ -15,9 +15,9 @@ var MissingCRD = finding.Rule{
 	ID: "missing-crd", Severity: finding.Error,
 	Summary: "No CRD serves the object's kind and version.",
 	Doc: "The object cannot be checked, and a cluster with only these CRDs answers \"no matches for kind\". " +
-		"Objects of built-in kinds are skipped instead.\n\n" +
-		"Correct apiVersion and kind, or add the CRD to --crds. To leave another project's kind unchecked, accept the finding " +
-		"with Kind.group as its crd.",
+		"All objects of unknown API groups are one finding. A kind, version or group that looks misspelt has its own.\n\n" +
+		"Correct apiVersion and kind, or add the CRD to --crds. To leave other projects' kinds unchecked, ignore this rule in " +
+		".namesake.yaml. There, a missing CRD goes by the name Kind.group.",
 }
 
 // checkKnown reports whether a CRD serves the object.
@@ -28,6 +28,7 @@ func checkKnown(o *object, crds *Catalog) bool {
 	path, group := ".apiVersion", groupOf(o.doc)
 	message := fmt.Sprintf("no CRD defines kind %q in %q", o.doc.Kind, o.doc.APIVersion)
 	help := "The object is not checked. Add its CRD to --crds."
+	looksMisspelt := true
 	switch others := crds.byKind[o.doc.Kind]; {
 	case o.kind != nil:
 		message, help = fmt.Sprintf("%s does not serve version %q", o.kind.crdName, versionOf(o.doc)), "It serves no version."
@@ -36,31 +37,20 @@ func checkKnown(o *object, crds *Catalog) bool {
 		}
 	case crds.groups[group] != nil:
 		path, help = ".kind", help+" "+suggest.Hint(o.doc.Kind, crds.groups[group])
-	case len(others) == 1:
+	case len(others) == 1 && !strings.Contains(group, "."):
 		help += fmt.Sprintf(" Did you mean the group %q?", others[0].group)
 	default:
-		help += " " + suggest.Hint(group, slices.Sorted(maps.Keys(crds.groups)))
+		hint := suggest.Hint(group, slices.Sorted(maps.Keys(crds.groups)))
+		looksMisspelt = hint != ""
+		if hint == "" && len(others) == 1 {
+			hint = fmt.Sprintf("The group %q has a kind of that name.", others[0].group)
+		}
+		help += " " + hint
 	}
 	f := MissingCRD.At(o.doc.Position(path), message, strings.TrimSpace(help))
 	f.Path = path
-	added := o.add(f)
-	added.Fingerprint = finding.Fingerprint(added.Rule, added.CRD, added.Version)
-	return false
-}
-
-// oncePerKind makes one finding of all the objects that lack the same CRD.
-func oncePerKind(findings []finding.Finding) []finding.Finding {
-	var out []finding.Finding
-	firsts := map[string]int{}
-	for _, f := range findings {
-		if f.Rule == MissingCRD.ID {
-			if first, ok := firsts[f.Fingerprint]; ok {
-				out[first].Related = append(out[first].Related, finding.Place{Message: "another such object", Position: f.Position, Path: f.Path})
-				continue
-			}
-			firsts[f.Fingerprint] = len(out)
-		}
-		out = append(out, f)
+	if fingerprint := o.addForKind(f); looksMisspelt {
+		o.misspelt = fingerprint
 	}
-	return out
+	return false
 }

@@ -15,8 +15,8 @@ var NoStoredObject = finding.Rule{
 		"Give both sides the same name and namespace. An object without a namespace is in \"default\".",
 }
 
-func checkMatched(results []result, stored *Store) []finding.Finding {
-	if stored == nil || stored.Len() == 0 || len(results) == 0 || slices.ContainsFunc(results, func(r result) bool { return r.updated }) {
+func checkMatched(outcomes []*outcome, stored *Store) []finding.Finding {
+	if stored == nil || stored.Len() == 0 || len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *outcome) bool { return o.updated }) {
 		return nil
 	}
 	f := NoStoredObject.At(stored.first.Position(".metadata.name"), "no object of --old has the kind, namespace and name of one that is checked",

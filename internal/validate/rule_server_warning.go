@@ -26,10 +26,16 @@ func reportWarnings(o *object, content map[string]any, warnings []string) {
 		}
 		path, help := ".apiVersion", "The server sends this warning with its answer."
 		if field, _, ok := strings.Cut(warning, ": "); ok && !strings.Contains(field, " ") {
-			if path = "." + field; o.updated && !strings.HasPrefix(field, "metadata.") {
+			path = "." + field
+			if o.updated && !strings.HasPrefix(field, "metadata.") {
 				help = "The server forgives this because the value is unchanged, and sends a warning. It would refuse a new object."
 			}
 		}
-		o.report(ServerWarning, path, warning, help)
+		// Two warnings about one field can only come from CEL rules, and those are in the CRD's own words.
+		var facts []string
+		if path != ".apiVersion" {
+			facts = []string{warning[strings.LastIndex(warning, ": "):]}
+		}
+		o.add(o.withReleased(o.at(ServerWarning, path, warning, help), path, warning), facts...)
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/suggest"
 )
@@ -28,7 +26,9 @@ func reportUnknown(o *object, pruned []string) {
 		if hint := fieldHint(o, path); hint != "" {
 			help += "\n" + hint
 		}
-		o.report(UnknownField, "."+path, fmt.Sprintf("unknown field %q", path), help).Position = o.doc.KeyPosition(path)
+		f := o.at(UnknownField, "."+path, fmt.Sprintf("unknown field %q", path), help)
+		f.Position = o.doc.KeyPosition(path)
+		o.add(o.withReleased(f, f.Path, fmt.Sprintf(releasedUnknownField, path)))
 	}
 }
 
@@ -42,23 +42,15 @@ func fieldHint(o *object, path string) string {
 		return suggest.Hint(name, metadataFields)
 	}
 	steps := pathStep.FindAllString(path, -1)
-	crd, err := o.kind.definition()
-	if err != nil || len(steps) == 0 {
+	if len(steps) == 0 {
 		return ""
 	}
-	version := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == versionOf(o.doc) })
-	schema := crd.Spec.Versions[version].Schema.OpenAPIV3Schema
+	parent := o.schema()
 	for _, step := range steps[:len(steps)-1] {
-		switch property, declared := schema.Properties[step]; {
-		case declared:
-			schema = &property
-		case schema.Items != nil && schema.Items.Schema != nil:
-			schema = schema.Items.Schema
-		case schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil:
-			schema = schema.AdditionalProperties.Schema
-		default:
-			return ""
-		}
+		parent = childByName(parent, step)
 	}
-	return suggest.Hint(steps[len(steps)-1], slices.Sorted(maps.Keys(schema.Properties)))
+	if parent == nil {
+		return ""
+	}
+	return suggest.Hint(steps[len(steps)-1], slices.Sorted(maps.Keys(parent.Properties)))
 }

@@ -20,8 +20,9 @@ var UnqualifiedFinalizer = finding.Rule{
 func reportFinalizer(o *object, finalizers []string, warning string) bool {
 	for i, name := range finalizers {
 		if strings.HasPrefix(warning, fmt.Sprintf("metadata.finalizers: %q: prefer a domain-qualified", name)) {
-			o.report(UnqualifiedFinalizer, finalizerPath(i), fmt.Sprintf("finalizer %q is not domain-qualified", name),
+			f := o.at(UnqualifiedFinalizer, finalizerPath(i), fmt.Sprintf("finalizer %q is not domain-qualified", name),
 				fmt.Sprintf("The server warns whoever adds it. Use a domain and a path, such as %q.", o.kind.group+"/cleanup"))
+			o.add(o.withReleased(f, f.Path, fmt.Sprintf(releasedUnqualifiedFinalizer, name)), name)
 			return true
 		}
 	}

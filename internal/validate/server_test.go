@@ -17,6 +17,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/validate"
 	"github.com/namesake/namesake/internal/yaml/manifest"
@@ -36,7 +37,7 @@ func TestAgreesWithTheServer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog, err := validate.ReadCatalog(files, nil)
+	catalog, err := validate.ReadCatalog(files, kube.Newest, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,11 +119,11 @@ func (t trial) findings(old, object kubetest.Object) []finding.Finding {
 	if old != nil {
 		opts.Stored, storeErr = validate.ReadStore(t.file(old), t.catalog, nil)
 	}
-	findings, checked, err := validate.Files(t.file(object), opts)
-	if err = errors.Join(storeErr, err); err != nil || checked != 1 {
-		t.Fatalf("checked %d, %v", checked, err)
+	result, err := validate.Files(t.file(object), opts)
+	if err = errors.Join(storeErr, err); err != nil || result.Checked != 1 {
+		t.Fatalf("checked %d, %v", result.Checked, err)
 	}
-	return findings
+	return result.Findings
 }
 
 // compare holds the findings to the server's answer: the same fields are refused, and the same are warned of.
