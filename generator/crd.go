@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -75,8 +74,8 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 	if i := slices.IndexFunc(g.CRDVersions, func(v string) bool { return v != "v1" }); i >= 0 {
 		return fmt.Errorf("apiVersion %q is not supported", apiextensionsv1.GroupName+"/"+g.CRDVersions[i])
 	}
-	if _, err := constrain.Options(g.KubeVersion, false); err != nil {
-		return fmt.Errorf("crd:kubeVersion: %w", err)
+	if err := checkKubeVersion("crd", g.KubeVersion); err != nil {
+		return err
 	}
 	cfg, err := config.Find(".")
 	if err != nil {
@@ -111,6 +110,7 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 	if err := g.write(ctx, set, solved); err != nil {
 		return err
 	}
+	findings = append(findings, unwrittenPolicies(ctx, set, cfg)...)
 	return deliver(ctx, cfg.Filter(append(findings, checkGroups(set)...), nil))
 }
 
@@ -118,11 +118,11 @@ func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (emit.Result, error) {
 	if !slices.ContainsFunc(set.Kinds, func(k gomarkers.Kind) bool { return len(k.Declarations) > 0 }) {
 		return emit.Result{Outputs: make([]emit.Output, len(set.CRDs))}, nil
 	}
-	options, err := constrain.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), ptr.Deref(g.NameSchema, false))
+	options, err := solveOptions(cfg, g.KubeVersion)
 	if err != nil {
-		return emit.Result{}, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
+		return emit.Result{}, err
 	}
-	options.Enforce = cfg.Defaults.Enforce
+	options.NameSchema = ptr.Deref(g.NameSchema, false)
 	return constrain.Solve(set.Inputs(), options), nil
 }
 

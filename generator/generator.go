@@ -1,5 +1,6 @@
 // Package generator has Namesake's generators, for a program of your own that is built on
 // controller-tools. Put CRD in the place of crd.Generator, and Object in that of deepcopy.Generator.
+// Add Policy if any name has enforce=warn or enforce=policy.
 //
 // Where no +namesake: marker applies, they write the same bytes as the generators that they replace.
 // One that finds fault with a marker writes nothing. Warnings go to standard error, and

@@ -20,13 +20,12 @@ import (
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/gosource/helpergen"
 	"github.com/namesake/namesake/internal/names"
-	"github.com/namesake/namesake/internal/names/constrain"
 )
 
 // writeWithHelpers writes files and the packages' helpers, and removes the helpers that no marker asks for any more.
 func (g Object) writeWithHelpers(ctx *genall.GenerationContext, declared *gomarkers.Result, files []file) error {
-	if _, err := constrain.Options(g.KubeVersion, false); err != nil {
-		return fmt.Errorf("object:kubeVersion: %w", err)
+	if err := checkKubeVersion("object", g.KubeVersion); err != nil {
+		return err
 	}
 	wanted := wantedHelpers(declared)
 	options, findings, err := g.helperOptions(ctx, wanted)
@@ -106,12 +105,14 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 	if err != nil {
 		return options, nil, err
 	}
-	version, err := constrain.Options(cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion), false)
+	solving, err := solveOptions(cfg, g.KubeVersion)
 	if err != nil {
-		return options, nil, fmt.Errorf("%s: %w", cfg.Position("defaults"), err)
+		return options, nil, err
 	}
-	options.KubeMinor = int(version.Server())
-	if options.Header, err = readHeader(ctx, g.HeaderFile, g.Year); err != nil {
+	options.KubeMinor = int(solving.Server())
+	options.Enforce = solving.Enforce
+	options.Header, err = readHeader(ctx, g.HeaderFile, g.Year)
+	if err != nil {
 		return options, nil, err
 	}
 	minors := map[int]bool{}

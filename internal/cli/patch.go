@@ -10,9 +10,6 @@ import (
 
 	"github.com/namesake/namesake/internal/atomicfile"
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/gosource/goload"
-	"github.com/namesake/namesake/internal/gosource/gomarkers"
-	"github.com/namesake/namesake/internal/names/namesfile"
 	"github.com/namesake/namesake/internal/patch"
 	"github.com/namesake/namesake/internal/report"
 )
@@ -20,7 +17,7 @@ import (
 type patchFlags struct {
 	*checkFlags
 	*solveFlags
-	from, names  []string
+	*sourceFlags
 	write, check bool
 	maxDescLen   int
 }
@@ -40,10 +37,8 @@ func newPatchCommand() *cobra.Command {
 		ValidArgsFunction:     completeManifests,
 		DisableFlagsInUseLine: true,
 	}
-	f := &patchFlags{checkFlags: addCheckFlags(cmd), solveFlags: addSolveFlags(cmd)}
+	f := &patchFlags{checkFlags: addCheckFlags(cmd), solveFlags: addSolveFlags(cmd), sourceFlags: addSourceFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.from, "from", nil, "take the declarations from the markers in `PACKAGE`, such as ./api/...; may repeat")
-	flags.StringArrayVar(&f.names, "names", nil, "take the declarations from the names `FILE`; may repeat")
 	flags.BoolVar(&f.write, "write", false, "replace the files, all of them or none")
 	flags.BoolVar(&f.check, "check", false, "change nothing, and exit 1 if --write would")
 	flags.IntVar(&f.maxDescLen, "max-desc-len", 0, "add no sentence that takes a description past `N` bytes, like crd:maxDescLen")
@@ -53,14 +48,12 @@ func newPatchCommand() *cobra.Command {
 
 func (f *patchFlags) checkUsage(paths []string) error {
 	switch {
-	case (f.from == nil) == (f.names == nil):
-		return errors.New("give either --from or --names")
 	case f.write && f.check:
 		return errors.New("give --write or --check, not both")
 	case f.write && slices.Contains(paths, "-"):
 		return errors.New("--write cannot replace standard input; leave it out to print the result")
 	}
-	return nil
+	return f.sourceFlags.checkUsage()
 }
 
 func (f *patchFlags) run(cmd *cobra.Command, paths []string) error {
@@ -107,7 +100,7 @@ func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error)
 	if run.cmd.Flags().Changed("max-desc-len") {
 		options.MaxDescLen = &f.maxDescLen
 	}
-	source, findings, err := f.source(run)
+	source, findings, err := f.source(run, f.tags)
 	if err != nil || finding.HasErrors(findings) {
 		return &patch.Result{Findings: findings}, err
 	}
@@ -118,30 +111,6 @@ func (f *patchFlags) patch(run *checkRun, paths []string) (*patch.Result, error)
 	result, err := patch.Files(files, source, options)
 	result.Findings = append(result.Findings, findings...)
 	return result, err
-}
-
-func (f *patchFlags) source(run *checkRun) (patch.Source, []finding.Finding, error) {
-	if f.from != nil {
-		declared, err := gomarkers.Load(goload.Options{Tags: f.tags}, f.from...)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(declared.Kinds) == 0 && len(declared.Findings) == 0 {
-			return nil, nil, errors.New("--from: the packages hold no kind, which is a type that embeds metav1.TypeMeta and metav1.ObjectMeta")
-		}
-		return patch.FromGo(declared.Kinds), declared.Findings, nil
-	}
-	files, err := run.find(f.names...)
-	if err == nil && len(files) == 0 {
-		err = errors.New("--names: found no file")
-	}
-	var kinds []namesfile.Kind
-	var findings []finding.Finding
-	for _, file := range files {
-		more, faults, readErr := namesfile.Read(file)
-		kinds, findings, err = append(kinds, more...), append(findings, faults...), errors.Join(err, readErr)
-	}
-	return patch.FromNames(kinds), findings, err
 }
 
 func writePatched(cmd *cobra.Command, files []patch.File) error {

@@ -26,6 +26,7 @@ func commands() []*cobra.Command {
 		newValidateCommand(),
 		newExplainCommand(),
 		newPatchCommand(),
+		newPolicyCommand(),
 		newScanCommand(),
 		newRulesCommand(),
 	}

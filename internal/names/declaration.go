@@ -63,6 +63,11 @@ type Declaration struct {
 	Position finding.Position
 }
 
+// NeedsPolicy reports whether the declaration has limits for an admission policy. With fit=hash only unique sets one.
+func (d Declaration) NeedsPolicy(projectDefault Enforce) bool {
+	return d.Enforce.Or(projectDefault).InPolicy() && (d.Fit != FitHash || d.Unique != "")
+}
+
 // InvalidDeclaration is the rule for a declaration that cannot be understood.
 var InvalidDeclaration = finding.Rule{
 	ID:       "invalid-declaration",

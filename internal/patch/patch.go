@@ -2,6 +2,7 @@
 //
 // It takes out what the ledger says was added before, solves afresh, and edits the text where the
 // result differs. It returns the new text of each file, and writes none.
+// It also makes the admission policies of such CRDs.
 package patch
 
 import (
@@ -18,6 +19,7 @@ import (
 	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/ledger"
+	"github.com/namesake/namesake/internal/names/policy"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 	"github.com/namesake/namesake/internal/yaml/yamltext"
@@ -50,8 +52,16 @@ type crd struct {
 	findings []finding.Finding
 }
 
-// Files patches the CRDs in files. The error is for files that cannot be read or edited.
-func Files(files []*manifest.File, source Source, options Options) (*Result, error) {
+// crdSet is the CRDs of a run, paired with their declarations.
+type crdSet struct {
+	// copies has every CRD in the order of the files, and distinct has one of each that repeats.
+	copies, distinct []*crd
+	// inputs is in the order of distinct.
+	inputs   []solve.Input
+	findings []finding.Finding
+}
+
+func readAll(files []*manifest.File, source Source) (crdSet, error) {
 	declared := source.declared()
 	copies, err := manifest.Map(files, nil, func(d *manifest.Document) (*crd, bool, error) {
 		if !d.IsCRD() {
@@ -60,35 +70,44 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 		c, err := read(d, source, declared)
 		return c, err == nil, err
 	})
-	crds, copyErr := manifest.Distinct(copies, func(c *crd) manifest.Copy {
+	distinct, copyErr := manifest.Distinct(copies, func(c *crd) manifest.Copy {
 		return manifest.Copy{Origin: c.Origin, Name: c.Def.Name, Digest: c.Digest}
 	})
-	if err := errors.Join(err, copyErr); err != nil || len(crds) == 0 {
-		return &Result{}, err
+	if err := errors.Join(err, copyErr); err != nil || len(distinct) == 0 {
+		return crdSet{}, err
 	}
-
-	result := &Result{Checked: len(crds), Findings: unmatched(declared, crds)}
-	inputs := make([]solve.Input, len(crds))
-	for i, c := range crds {
-		inputs[i] = c.input(source)
+	set := crdSet{copies: copies, distinct: distinct, findings: unmatched(declared, distinct)}
+	for _, c := range distinct {
+		set.inputs = append(set.inputs, c.input(source))
 	}
 	for _, c := range copies {
-		result.Findings = append(result.Findings, c.findings...)
+		set.findings = append(set.findings, c.findings...)
 	}
-	if finding.HasErrors(result.Findings) {
-		return result, nil
+	return set, nil
+}
+
+// Files patches the CRDs in files. The error is for files that cannot be read or edited.
+func Files(files []*manifest.File, source Source, options Options) (*Result, error) {
+	set, err := readAll(files, source)
+	result := &Result{Checked: len(set.distinct), Findings: set.findings}
+	if err != nil || finding.HasErrors(result.Findings) {
+		return result, err
 	}
-	solved := constrain.Solve(inputs, options.Options)
+	solved := constrain.Solve(set.inputs, options.Options)
 	result.Findings = append(result.Findings, solved.Findings...)
 	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
+	for _, f := range policy.Unwritten(policy.Declared(set.inputs, options.Enforce), `"namesake policy" prints it, and takes the same declarations and CRDs.`) {
+		f.Severity = finding.Note
+		result.Findings = append(result.Findings, f)
+	}
 
 	outputs := map[[sha256.Size]byte]emit.Output{}
-	for i, c := range crds {
+	for i, c := range set.distinct {
 		outputs[c.Digest] = solved.Outputs[i]
 	}
-	for _, c := range copies {
+	for _, c := range set.copies {
 		if err := c.amend(outputs[c.Digest], options.MaxDescLen); err != nil {
 			return result, err
 		}
@@ -99,7 +118,7 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 			result.Stale = append(result.Stale, f)
 		}
 	}
-	result.Files, err = rewrite(copies)
+	result.Files, err = rewrite(set.copies)
 	return result, err
 }
 

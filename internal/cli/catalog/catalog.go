@@ -18,6 +18,7 @@ import (
 	"github.com/namesake/namesake/internal/lint"
 	"github.com/namesake/namesake/internal/names/collision"
 	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/policy"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/patch"
 	"github.com/namesake/namesake/internal/scan"
@@ -35,6 +36,7 @@ var groups = []struct {
 	{"validate", validate.Rules},
 	{"namesake-gen, explain, patch", slices.Concat([]finding.Rule{gomarkers.InvalidMarker}, solve.Rules, emit.Rules)},
 	{"namesake-gen, patch", collision.Rules},
+	{"namesake-gen, patch, policy", policy.Rules},
 	{"patch", patch.Rules},
 	{"scan", scan.Rules},
 	{"all commands", config.Rules},

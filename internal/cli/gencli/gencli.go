@@ -28,6 +28,9 @@ const examples = `  # Write CRDs, with the constraints that their declared names
   # Write deep copy methods, and the Go helpers of packages that ask for them
   namesake-gen object:headerFile=hack/boilerplate.go.txt paths=./...
 
+  # Write admission policies for the names with enforce=warn or enforce=policy
+  namesake-gen policy paths=./api/... output:policy:dir=config/policy
+
   # Use what clusters from 1.33 on understand
   namesake-gen crd:kubeVersion=1.33 paths=./api/... output:stdout
 

@@ -22,6 +22,7 @@ var generators = map[string]genall.Generator{
 	"applyconfiguration": applyconfiguration.Generator{},
 	"crd":                generator.CRD{},
 	"object":             generator.Object{},
+	"policy":             generator.Policy{},
 	"rbac":               rbac.Generator{},
 	"schemapatch":        schemapatcher.Generator{},
 	"webhook":            webhook.Generator{},

@@ -42,7 +42,7 @@ func (p *plan) run(tags []string, stdout, stderr io.Writer) error {
 	if goload.Errors(ctx.Roots) == nil {
 		p.prepare(program, ctx)
 		for _, j := range p.jobs {
-			out := &stage{rule: j.output}
+			out := &stage{rule: j.output, hasPolicyJob: p.runs("policy")}
 			err := j.run(ctx, out)
 			if err == nil && goload.Errors(ctx.Roots) == nil {
 				err = out.commit(stdout)
@@ -70,7 +70,7 @@ func (p *plan) prepare(program *goload.Program, ctx genall.GenerationContext) {
 	var needed []*loader.Package
 	for _, j := range p.jobs {
 		switch j.generator.(type) {
-		case generator.CRD:
+		case generator.CRD, generator.Policy:
 			needed = append(needed, gomarkers.Needs(ctx.Roots)...)
 		case generator.Object:
 			needed = append(needed, gomarkers.NeedsForObject(ctx.Roots)...)

@@ -19,6 +19,8 @@ type stage struct {
 	files    []atomicfile.File
 	printed  bytes.Buffer
 	findings []finding.Finding
+	// hasPolicyJob says that the policy generator is part of the run.
+	hasPolicyJob bool
 }
 
 // Open implements genall.OutputRule.
@@ -41,6 +43,9 @@ func (s *stage) Open(pkg *loader.Package, name string) (io.WriteCloser, error) {
 func (s *stage) Report(findings []finding.Finding) {
 	s.findings = append(s.findings, findings...)
 }
+
+// WritesPolicies lets the crd generator warn of declarations that nothing in this run enforces.
+func (s *stage) WritesPolicies() bool { return s.hasPolicyJob }
 
 // Remove deletes a file that a generator no longer writes, together with the writing of its others.
 func (s *stage) Remove(path string) {

@@ -71,6 +71,8 @@ type Options struct {
 	Header string
 	// KubeMinor is the NN of the oldest cluster, 1.NN, that names must suit.
 	KubeMinor int
+	// Enforce is the project's default for declarations.
+	Enforce names.Enforce
 	// NameLimits has what each of the package's KindTargets accepts as metadata.name, if that kind is in the run.
 	NameLimits map[KindAt]limit.Domain
 }

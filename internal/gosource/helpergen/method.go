@@ -22,6 +22,8 @@ type method struct {
 	kind *types.TypeName
 	// isFunction makes the receiver the first argument, which is left out unless readsReceiver.
 	isFunction, readsReceiver bool
+	// anyNamespace says that a policy checks the name with the real namespace, so what the template assumes of it does not count.
+	anyNamespace bool
 	// locals holds the names in the method's scope. checker names its namesakeName.
 	locals            identifiers
 	receiver, checker string
@@ -93,6 +95,7 @@ func (f *file) writeMethod(m *method, d names.Declaration) *problem {
 	}
 
 	m.locals, m.embedders = f.reservedInMethods(), map[string]access{}
+	m.anyNamespace = d.Enforce.Or(f.options.Enforce).InPolicy()
 	receiver := "object"
 	if m.kind != nil {
 		receiver = identifier(string([]rune(m.kind.Name())[:1]), "r")

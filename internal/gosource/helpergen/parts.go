@@ -102,7 +102,7 @@ func (m *method) field(f template.Field, s scalar) string {
 		return `""`
 	}
 	switch {
-	case f.Path.IsName():
+	case f.Path.IsName(), f.Path.IsNamespace() && m.anyNamespace:
 		return m.checkPart("required", f.Path.Dotless(), s.text(&m.file.imports))
 	case template.Unconstrainable(f.Path):
 		return m.unconstrainedField(f, s)

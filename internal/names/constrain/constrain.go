@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/namesake/namesake/internal/kube"
@@ -37,9 +38,9 @@ func KindOf(def *apiextensionsv1.CustomResourceDefinition) schema.GroupKind {
 	return schema.GroupKind{Group: def.Spec.Group, Kind: def.Spec.Names.Kind}
 }
 
-// Document returns a CRD as decoded JSON.
-func Document(def *apiextensionsv1.CustomResourceDefinition) (ledger.Object, error) {
-	data, err := json.Marshal(def)
+// Document returns a CRD or another API object as decoded JSON.
+func Document(object runtime.Object) (ledger.Object, error) {
+	data, err := json.Marshal(object)
 	if err != nil {
 		return nil, err
 	}

@@ -115,9 +115,9 @@ func (l FieldLimit) Constraints() []Constraint {
 }
 
 // Known returns the strings among which a FieldLimit's patterns must be right. The server checks the
-// syntax of metadata.name itself. Any other field gets a pattern that can stand alone.
+// syntax of metadata.name and of the namespace itself. Any other field gets a pattern that can stand alone.
 func (f *Field) Known() *automata.DFA {
-	if f.Path.IsName() {
+	if f.Path.IsName() || f.Path.IsNamespace() {
 		return f.Authored.Chars
 	}
 	return automata.All

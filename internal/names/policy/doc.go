@@ -1,8 +1,8 @@
 // Package policy writes limits as ValidatingAdmissionPolicies, for the declarations with enforce=warn or enforce=policy.
 //
-// It takes the same typed limits that become a CRD's keywords and rules, and adds what is particular to a policy: an
-// untyped object, no cost estimate but a limit at run time, no ratcheting, and a scale subresource that shows only the
-// replicas. It does no I/O, and must not link the server's admission code.
+// It takes the same typed limits that become a CRD's keywords and rules, and package emit writes them as CEL. This package
+// knows what is particular to a policy: which writes it sees, that the server forgives no stored object by itself, and
+// that there is no cost estimate, only a limit at run time. It does no I/O, and must not link the server's admission code.
 package policy
 
 // Annotation marks the policies and bindings that Namesake wrote. Its value is the name of the CRD.

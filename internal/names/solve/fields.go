@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
@@ -52,6 +54,9 @@ func (t *fieldTree) leaf(path schema.Path) (*limit.Field, error) {
 	}
 	if field.Authored.Chars == nil {
 		d := authoredDomain(field)
+		if path.IsNamespace() {
+			d = limit.Domain{Chars: limit.Language(schema.LabelPattern), MaxLength: validation.DNS1123LabelMaxLength}
+		}
 		field.Authored, field.Admitted = d, d
 	}
 	return field, nil
@@ -71,7 +76,7 @@ func (t *fieldTree) child(parent *limit.Field, step schema.Step) (*limit.Field, 
 	switch {
 	case parent == t.root && step.Name == "metadata":
 		child.Node = implicit("object")
-	case parent.Path.Child(step).IsName():
+	case parent.Path.Child(step).IsName(), parent.Path.Child(step).IsNamespace():
 		child.Node = implicit("string")
 	case child.Node == nil:
 		return nil, noSuchChild(parent, step)

@@ -146,6 +146,9 @@ func (p *plan) tooLong(b limit.Budget) error {
 	if p.Pieces.Any(func(p *limit.Piece) bool { return p.Kind == limit.UnknownPiece }) {
 		ways += ", bound its outside parts with max="
 	}
+	if !p.name.Enforce.InPolicy() && p.name.Template.ReadsNamespace() {
+		ways += ", let an admission policy read the real namespace with enforce=policy"
+	}
 	for _, t := range b.Terms {
 		if t.Piece.Kind == limit.FieldPiece && t.Min > 1 {
 			ways += fmt.Sprintf(", let the field's own constraints admit a shorter %s", t.Piece.Field)

@@ -25,6 +25,8 @@ type lowering struct {
 	fields        *fieldTree
 	server        kube.Version
 	clusterScoped bool
+	// readsNamespace says that the limits go into an admission policy, which sees metadata.namespace.
+	readsNamespace bool
 	// spellOut makes a variant of each word of a oneof, which is otherwise one unknown piece.
 	spellOut bool
 	// ignoreZeroBound counts an ordinal as derived even while its bound is zero.
@@ -72,7 +74,7 @@ func (l lowering) Literal(p template.Literal) lowered { return only(&limit.Piece
 func (l lowering) Param(p template.Param) lowered { return unknown(p, l.like(p.Like, p.Max)) }
 
 func (l lowering) Field(p template.Field) lowered {
-	if template.Unconstrainable(p.Path) {
+	if l.cannotSee(p.Path) {
 		d, err := l.unconstrainable(p)
 		return lowered{unknown(p, d).variants, err}
 	}
@@ -111,9 +113,15 @@ func (l lowering) Filtered(p template.Filtered) lowered {
 	return lowered{variants, err}
 }
 
+// cannotSee reports whether a field's value is unknown to whatever enforces the name's limits.
+func (l lowering) cannotSee(path schema.Path) bool {
+	return template.Unconstrainable(path) && (!path.IsNamespace() || !l.readsNamespace || l.clusterScoped)
+}
+
 func (l lowering) field(f template.Field) (*limit.Field, error) {
 	n, err := l.fields.leaf(f.Path)
-	if err == nil && (f.Like != "" || f.Max != 0) {
+	// The assumptions about a namespace are for the CRD. They may stay while a project only warns.
+	if err == nil && (f.Like != "" || f.Max != 0) && !f.Path.IsNamespace() {
 		return nil, invalid("Give the field a MaxLength or a Pattern instead.", "like= and max= describe values that admission cannot see, and it sees %s", f.Path)
 	}
 	return n, err
@@ -163,7 +171,7 @@ func (l lowering) Or(p template.Or) lowered {
 	if err != nil {
 		return lowered{err: err}
 	}
-	if template.Unconstrainable(p.Field.Path) {
+	if l.cannotSee(p.Field.Path) {
 		given := l.Field(p.Field)
 		return lowered{append(given.variants, fallbacks...), given.err}
 	}

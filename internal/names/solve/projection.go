@@ -78,7 +78,7 @@ func (p *plan) projectOn(field *limit.Field) projection {
 // stated returns the part of the projection that is worth stating on the field, and whether there is any.
 // The second step covers the rest.
 func (p projection) stated(field *limit.Field) (projection, bool) {
-	if field.Path.IsName() && p.budget.OnlyField() == nil {
+	if (field.Path.IsName() || field.Path.IsNamespace()) && p.budget.OnlyField() == nil {
 		// The limit of metadata.name is a rule, and would repeat the rule on the sum in a second message.
 		p.maxLength = limit.Unbounded
 	}

@@ -35,7 +35,7 @@ func (r *run) solveVersion(in Input, index int, ignoreZeroBounds []int) *version
 		n := &name{
 			Name: &limit.Name{Declaration: d, Enforced: d.Enforce.AtLeast(r.options.Mildest)},
 			lowering: lowering{
-				fields: fields, server: r.options.Server(),
+				fields: fields, server: r.options.Server(), readsNamespace: d.Enforce.InPolicy(),
 				clusterScoped: in.CRD.Spec.Scope == apiextensionsv1.ClusterScoped, ignoreZeroBound: slices.Contains(ignoreZeroBounds, i),
 			},
 		}
