@@ -64,8 +64,8 @@ func newLintCommand() *cobra.Command {
 		if len(paths) == 0 {
 			files, findErr = generatedFiles(source)
 		}
-		findings, checked, err := lint.Files(files, opts)
-		rep := report.Report{Checked: checked, Noun: "CRD", Findings: findings, Rules: lint.Rules}
+		result, err := lint.Files(files, opts)
+		rep := report.Report{Checked: result.Checked, Undecided: &result.Undecided, Noun: "CRD", Findings: result.Findings, Rules: lint.Rules}
 		if source != nil {
 			source.Relocate(rep.Findings, len(paths) > 0)
 			inGo, goErr := gochecks.All(source, nil)

@@ -20,7 +20,7 @@ func BenchmarkFiles(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if _, _, err := lint.Files(files, lint.Options{Server: kube.Newest}); err != nil {
+		if _, err := lint.Files(files, lint.Options{Server: kube.Newest}); err != nil {
 			b.Fatal(err)
 		}
 	}

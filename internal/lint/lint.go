@@ -7,10 +7,13 @@ package lint
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/lint/crdnames"
+	"github.com/namesake/namesake/internal/lint/proofs"
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
@@ -18,7 +21,8 @@ import (
 // Rules lists the rules of this package.
 var Rules = []finding.Rule{
 	InvalidCRD, crdnames.NameConflict, crdnames.NameConflictOnUpdate, crdnames.BuiltinName, crdnames.AmbiguousName,
-	TooLargeForApply, UndeletableObjects, DeadPath, Unsatisfiable, UndeclaredRequired,
+	TooLargeForApply, UndeletableObjects, DeadPath, UndeclaredRequired,
+	proofs.Unsatisfiable, proofs.DeadRule, proofs.RuleError, proofs.ImmutabilityBypass, proofs.LoosePattern,
 	NoServedVersion, IgnoredField, UnknownFormat, DuplicateKey,
 }
 
@@ -38,12 +42,21 @@ type Options struct {
 	Progress  manifest.Progress
 }
 
-// Files checks the CRDs in the files, and counts them. With an error, it still returns the findings in what it could read.
-func Files(files []*manifest.File, opts Options) (findings []finding.Finding, checked int, err error) {
+// Result is what lint has to say about a set of files.
+type Result struct {
+	Findings []finding.Finding
+	// Checked counts the CRDs, and Undecided the questions about them to which the prover had no answer.
+	Checked, Undecided int
+}
+
+// Files checks the CRDs in the files. With an error, it still returns the findings in what it could read.
+func Files(files []*manifest.File, opts Options) (Result, error) {
+	prover := &proofs.Checker{Server: opts.Server}
 	type result struct {
 		copy     manifest.Copy
 		names    *crdnames.CRD
 		findings []finding.Finding
+		proved   proofs.Result
 	}
 	results, err := manifest.Map(files, opts.Progress, func(doc *manifest.Document) (result, bool, error) {
 		if !doc.IsCRD() {
@@ -54,20 +67,32 @@ func Files(files []*manifest.File, opts Options) (findings []finding.Finding, ch
 		if s.crd != nil {
 			origin := doc.Origin // A method value of doc might keep its content alive.
 			r.names = crdnames.NewCRD(s.crd, origin.Position)
+			// What a server would do with a schema that it refuses is not worth proving.
+			if !slices.ContainsFunc(r.findings, isRefusedSchema) {
+				r.proved = prover.Check(s.crd, origin.Position)
+			}
 		}
 		return r, true, err
 	})
 	results, copyErr := manifest.Distinct(results, func(r result) manifest.Copy { return r.copy })
+	out := Result{Checked: len(results)}
 	var names []*crdnames.CRD
+	var proved []finding.Finding
 	for _, r := range results {
-		findings = append(findings, r.findings...)
+		out.Findings = append(out.Findings, r.findings...)
+		proved = append(proved, r.proved.Findings...)
+		out.Undecided += r.proved.Undecided
 		if r.names != nil {
 			names = append(names, r.names)
 		}
 	}
-	findings = append(findings, crdnames.Check(names, opts.Installed.crdNames())...)
-	finding.Sort(findings)
-	return findings, len(results), errors.Join(err, copyErr)
+	out.Findings = slices.Concat(out.Findings, proofs.Merge(proved), crdnames.Check(names, opts.Installed.crdNames()))
+	finding.Sort(out.Findings)
+	return out, errors.Join(err, copyErr)
+}
+
+func isRefusedSchema(f finding.Finding) bool {
+	return f.Rule == InvalidCRD.ID && strings.Contains(f.Path, schemaKey)
 }
 
 func checkDocument(doc *manifest.Document, opts Options) (s *subject, err error) {

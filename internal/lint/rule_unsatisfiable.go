@@ -11,24 +11,16 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/lint/proofs"
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// Unsatisfiable is a set of bounds that no value meets.
-var Unsatisfiable = finding.Rule{
-	ID: "unsatisfiable", Severity: finding.Warning,
-	Summary: "No value can meet a field's bounds, or an enum value can never be used.",
-	Doc: "The server accepts a minimum above the maximum, a pattern that no string of the allowed length matches, and an enum value " +
-		"that the field's type, pattern or bounds refuse. It then refuses every object that sets the field, or uses that value.\n\n" +
-		"Correct one of the two sides.",
-}
-
+// checkSatisfiable finds the keywords of one field that plainly contradict each other. Package proofs finds the rest.
 func checkSatisfiable(s *subject, v liveVersion, n *schema.Node) {
 	if keyword, reason := contradiction(n.Props); reason != "" {
 		message := fmt.Sprintf("no value of %s is valid: %s", fieldName(n), reason)
-		f := s.at(Unsatisfiable, v.pathOf(n)+"."+keyword, message, "The server refuses every object that sets the field. Correct the bounds.")
+		f := s.at(proofs.Unsatisfiable, v.pathOf(n)+"."+keyword, message, "The server refuses every object that sets the field. Correct the bounds.")
 		s.addReleased(f, message, "field", fieldName(n))
 		return
 	}
@@ -43,7 +35,7 @@ func checkSatisfiable(s *subject, v liveVersion, n *schema.Node) {
 		}
 		reason := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(refused[i]), "in body"))
 		message := fmt.Sprintf("enum value %s of %s is not valid: %s", value, fieldName(n), reason)
-		s.addReleased(s.at(Unsatisfiable, fmt.Sprintf("%s.enum[%d]", v.pathOf(n), i), message, help), message, "enum-value", fieldName(n), value)
+		s.addReleased(s.at(proofs.Unsatisfiable, fmt.Sprintf("%s.enum[%d]", v.pathOf(n), i), message, help), message, "enum-value", fieldName(n), value)
 	}
 }
 

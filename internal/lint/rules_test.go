@@ -48,7 +48,8 @@ func widget(versions ...string) string {
 
 func run(t *testing.T, text string) []finding.Finding {
 	t.Helper()
-	findings, _, err := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: kube.Newest})
+	result, err := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: kube.Newest})
+	findings := result.Findings
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -281,7 +282,8 @@ func FuzzFiles(f *testing.F) {
 		f.Add(widget(withField(schema) + ", selectableFields: [{jsonPath: .f}], additionalPrinterColumns: [{name: a, type: date, jsonPath: '.f[0]'}]"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		findings, _, _ := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: kube.Baseline})
+		result, _ := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: kube.Baseline})
+		findings := result.Findings
 		for _, finding := range findings {
 			if finding.Line < 1 || finding.Message == "" {
 				t.Errorf("got %+v", finding)

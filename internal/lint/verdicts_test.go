@@ -72,7 +72,8 @@ func errorsOf(t *testing.T, name string, server kube.Version) []finding.Finding 
 	if err != nil {
 		t.Fatal(err)
 	}
-	findings, _, err := lint.Files(files, opts)
+	result, err := lint.Files(files, opts)
+	findings := result.Findings
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,11 +11,12 @@ func writeJSON(out *bytes.Buffer, r Report) error {
 	return newEncoder(out).Encode(struct {
 		Checked   int               `json:"checked"`
 		Skipped   []Skipped         `json:"skipped,omitempty"`
+		Undecided *int              `json:"undecided,omitempty"`
 		Findings  []finding.Finding `json:"findings"`
 		Names     []Name            `json:"names,omitzero"`
 		Failures  []string          `json:"failures,omitempty"`
 		Revisions []Revision        `json:"revisions,omitempty"`
-	}{r.Checked, r.Skipped, append([]finding.Finding{}, r.Findings...), r.Names, r.Failures, r.Revisions})
+	}{r.Checked, r.Skipped, r.Undecided, append([]finding.Finding{}, r.Findings...), r.Names, r.Failures, r.Revisions})
 }
 
 func newEncoder(out *bytes.Buffer) *json.Encoder {

@@ -23,6 +23,8 @@ type Report struct {
 	Noun    string
 	// Skipped counts what the command has met and not checked.
 	Skipped []Skipped
+	// Undecided counts the questions on which the prover gave up. It is printed in JSON if it is not nil.
+	Undecided *int
 	// Findings are printed in this order.
 	Findings []finding.Finding
 	// Names is printed in JSON if it is not nil.

@@ -141,6 +141,9 @@ func (e *encoder) unary(name string, a term, k continuation) (logic.Formula, boo
 		return k(*a.inner), true
 	case name == "value" && a.kind == optionalTerm, name == "size" && (a.kind == numberTerm || a.kind == nullTerm):
 		return logic.False, true
+	case a.kind == numberTerm && (parsers[name] != "" || isParserTest(name)):
+		// An int-or-string of the type that the rule did not expect.
+		return logic.False, true
 	case name == "size" && a.kind == textTerm:
 		return k(term{kind: numberTerm, number: a.length(), unit: intType, snippet: compose("size(%s)", a.snippet)}), true
 	case name == "size" && a.kind == listTerm:
@@ -192,6 +195,10 @@ func (e *encoder) setwise(name string, a, b *list, k continuation) (logic.Formul
 // parsers maps a function that can fail to the one that says whether it will.
 var parsers = map[string]string{"quantity": "isQuantity", "url": "isURL", "ip": "isIP", "cidr": "isCIDR", "semver": "isSemver"}
 
+func isParserTest(name string) bool {
+	return slices.Contains(slices.Collect(maps.Values(parsers)), name)
+}
+
 // parses is a test such as isURL(), which no empty string passes.
 func (e *encoder) parses(test string, args []term) logic.Formula {
 	return logic.And(logic.AtMost(logic.Num(1), args[0].length()), e.calculate(callOf(test, snippetsOf(args)), true, isTrue))
@@ -215,7 +222,7 @@ func (e *encoder) apply(name string, isMethod bool, args []term, k continuation)
 	if test := parsers[name]; test != "" && !isMethod && args[0].kind == textTerm {
 		return logic.And(e.parses(test, args), e.calculate(s, true, k))
 	}
-	if slices.Contains(slices.Collect(maps.Values(parsers)), name) && !isMethod && args[0].kind == textTerm {
+	if isParserTest(name) && !isMethod && args[0].kind == textTerm {
 		return k(e.boolean(e.parses(name, args)))
 	}
 	return e.calculate(s, slices.Contains(totalFunctions, name), k)

@@ -121,6 +121,16 @@ func Replaces() Condition {
 	return Condition{needs: updateMatters, test: func(_ *encoder, _ place, before *place) logic.Formula { return logic.Const(before != nil) }}
 }
 
+// Previously holds if the value replaces a stored one that meets the condition.
+func Previously(c Condition) Condition {
+	return Condition{needs: updateMatters, test: func(e *encoder, _ place, before *place) logic.Formula {
+		if before == nil {
+			return logic.False
+		}
+		return c.test(e, *before, nil)
+	}}
+}
+
 // Fails is the goal of a value at path, null included, that fails one of the new schema's checks.
 func Fails(path schema.Path, c *canonical.Check) Goal {
 	return Goal{path: path, Condition: Violates(c)}
