@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ func newExplainCommand() *cobra.Command {
 		Short: "Where does each limit come from?",
 		Long: "Explain lists, for each kind in Go packages, the limits that its declared names put on its fields,\n" +
 			"each with its arithmetic and its marker. It writes no files.",
-		Example: "  namesake explain ./api/...\n  namesake explain --format json --kube-version 1.36 ./api/v1",
+		Example: "  namesake explain ./api/...\n  namesake explain --format json --kube-version 1.36 ./api/v1\n  namesake explain --format markdown ./api/... > docs/name-limits.md",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usageError(cmd, errors.New(`name a Go package, such as "./api/..."`))
@@ -29,7 +30,7 @@ func newExplainCommand() *cobra.Command {
 	}
 	flags, solving := addCheckFlags(cmd), addSolveFlags(cmd)
 	cobra.CheckErr(cmd.Flags().MarkHidden("exclude"))
-	cmd.Flags().Lookup("format").Usage = "print in this `FORMAT`: text or json; github, sarif and markdown have the findings only"
+	cmd.Flags().Lookup("format").Usage = "print in this `FORMAT`: text, json, or markdown for a table of limits; github and sarif have the findings only"
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if flags.exclude != nil {
@@ -79,6 +80,17 @@ func printExplanation(run *checkRun, result *explain.Result) error {
 			return err
 		}
 		return run.outcome(result.Findings)
+	case report.Markdown:
+		if err := result.WriteMarkdown(out); err != nil {
+			return err
+		}
+		// The table is meant to be copied into documentation, where a note to the author has no place.
+		if !slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Severity != finding.Note }) {
+			return run.outcome(result.Findings)
+		}
+		if _, err := fmt.Fprintln(out); err != nil {
+			return err
+		}
 	case report.Text:
 		err := result.WriteText(out)
 		if err == nil && len(result.Kinds) > 0 && len(result.Findings) > 0 {

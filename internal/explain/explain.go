@@ -13,6 +13,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/goload"
+	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/wording"
@@ -46,12 +47,19 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 	if finding.HasErrors(result.Findings) {
 		return result, nil
 	}
-	solved := emit.CRDs(set.Inputs(), options)
-	result.Findings = slices.Concat(result.Findings, solved.Findings)
-	for i, out := range solved.Outputs {
+	inputs := set.Inputs()
+	result.Findings = slices.Concat(result.Findings, emit.CRDs(inputs, options).Findings)
+	// The limits that policies hold are explained too, and the CRD's cost budget has no say in them.
+	options.Mildest = names.EnforceWarn
+	for i, kind := range solve.Solve(inputs, options) {
 		def := set.CRDs[i]
-		for _, version := range out.Versions {
-			limits, err := wording.Explain(version)
+		for _, version := range kind.Versions {
+			for _, f := range version.Findings {
+				if f.Severity == finding.Error {
+					result.Findings = append(result.Findings, f)
+				}
+			}
+			limits, err := wording.Explain(version.Version, emit.DerivedByDefault)
 			if err != nil {
 				return nil, fmt.Errorf("the limits of %s: %w", def.Name, err)
 			}
@@ -60,6 +68,7 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 			}
 		}
 	}
+	result.Findings = solve.WithoutRepeats(result.Findings)
 	return result, nil
 }
 
@@ -81,17 +90,24 @@ func (r *Result) WriteText(w io.Writer) error {
 	return err
 }
 
-func writeLimit(out *strings.Builder, limit wording.Limit) error {
-	field := limit.Field
+func writeLimit(out *strings.Builder, l wording.Limit) error {
+	field := l.Field
 	if field == "" {
 		field = "(no field)"
 	}
-	out.WriteString(strings.TrimRight(report.Printable("  "+field+"   "+limit.Summary), " ") + "\n")
+	out.WriteString(strings.TrimRight(report.Printable("  "+field+"   "+l.Summary), " ") + "\n")
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	for _, reason := range limit.Reasons {
+	for _, reason := range l.Reasons {
 		cells := []string{strings.Join(reason.Targets, ", "), reason.Short, reason.Arithmetic, finding.Position{File: reason.File, Line: reason.Line}.String()}
+		var notes []string
+		if reason.Enforce != "" {
+			notes = append(notes, "enforce="+string(reason.Enforce))
+		}
 		if reason.When != "" {
-			cells = append(cells, "while "+reason.When)
+			notes = append(notes, "while "+reason.When)
+		}
+		if len(notes) > 0 {
+			cells = append(cells, strings.Join(notes, ", "))
 		}
 		for i, cell := range cells {
 			cells[i] = report.Printable(strings.Join(strings.Fields(cell), " "))

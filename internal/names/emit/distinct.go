@@ -14,6 +14,7 @@ import (
 func (r *Rule) translateDistinct(test limit.Distinct, dialect condition.Dialect) {
 	first := newHistory(newScope(test.First, r.Anchor, dialect), test.First.Pieces.Find(limit.ReadsField))
 	second := newHistory(newScope(test.Second, r.Anchor, dialect), test.Second.Pieces.Find(limit.ReadsField))
+	first.exactOrdinals, second.exactOrdinals = true, true
 
 	one, other := first.now, second.now.withVariables("other_")
 	var noneEqual celexpr.Expr
@@ -24,11 +25,14 @@ func (r *Rule) translateDistinct(test limit.Distinct, dialect condition.Dialect)
 	}
 	r.Holds = one.forAll(one.loops, append(negated(one.isDerived()), literal{noneEqual, one.loops}))
 	r.Unchanged = celexpr.And(first.unchanged(), second.unchanged())
+	if len(one.loops) > 0 || len(other.loops) > 0 {
+		r.skipsLoops = r.Unchanged
+	}
 
 	if first.valuesShowAllItems() && second.valuesShowAllItems() {
 		r.Updates = append(r.Updates, Form{SameValues, celexpr.Or(r.Holds, celexpr.And(first.sameValues(nil), second.sameValues(nil)))})
 	}
-	r.Updates = append(r.Updates, Form{SameCollections, celexpr.Or(r.Holds, celexpr.And(first.sameCollections(), second.sameCollections()))})
+	r.Updates = append(r.Updates, Form{SameCollections, celexpr.Or(r.Holds, r.Unchanged)})
 }
 
 // valuesShowAllItems reports whether sameValues can tell that no item was added.

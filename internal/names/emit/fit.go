@@ -3,48 +3,12 @@ package emit
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/limit"
-	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 )
-
-// validation is one of the two validations of a rule.
-type validation struct {
-	rule     *crdRule
-	onUpdate bool
-}
-
-// validationID is how the server's problems point to a validation: by its node and its place among that node's validations.
-type validationID struct {
-	field string
-	index int
-}
-
-// withRules returns a copy of the schema that has the rules in their current forms, and says where each went.
-func (w *versionWriter) withRules(base *schema.Props) (*schema.Props, map[validationID]validation) {
-	root, placed := base, map[validationID]validation{}
-	add := func(v validation, text apiextensionsv1.ValidationRule) {
-		root = schema.Edited(root, v.rule.Anchor.Path, func(s *schema.Props) {
-			placed[validationID{v.rule.Anchor.Path.Unquoted(), len(s.XValidations)}] = v
-			s.XValidations = append(slices.Clip(s.XValidations), text)
-		})
-	}
-	for _, r := range w.rules {
-		if !r.UpdateOnly {
-			add(validation{rule: r}, r.onCreate())
-		}
-		if len(r.Updates) > 0 {
-			add(validation{rule: r, onUpdate: true}, r.onUpdate())
-		}
-	}
-	return root, placed
-}
 
 // remedy is what to do about a problem that the server has with the amended schema.
 type remedy int
@@ -54,127 +18,127 @@ const (
 	reportOther remedy = iota
 	reportUncompilable
 	useCheaperForm
+	useTersePatterns
 	// dropRule is for a rule that only guards stored violators, and is not worth an error.
 	dropRule
 	// askForBounds is for a rule that exceeds the cost budget in every form.
 	askForBounds
 )
 
-// classify returns the remedy for a problem, and the validation to apply it to.
-func (w *versionWriter) classify(p kube.Problem, placed map[validationID]validation) (remedy, validation) {
+// classify returns the remedy for a problem, and the rule to apply it to.
+func (w *versionWriter) classify(p kube.Problem, placed map[validationID]validation) (remedy, *crdRule) {
 	var ours []validation
 	for _, e := range p.Expressions {
 		if v, ok := placed[validationID{e.Field, e.Index}]; ok {
 			ours = append(ours, v)
 		}
 	}
-	if p.Kind == kube.OverTotalBudget {
+	isTotal := p.Kind == kube.OverTotalBudget
+	if isTotal {
 		// The server names only the costliest expressions, but any saving counts towards the total.
 		for _, r := range w.rules {
-			if r.hasCheaperForm() {
-				ours = append(ours, validation{rule: r, onUpdate: true})
-			}
+			ours = append(ours, r.validations()...)
 		}
 	}
-	canBeCheaper := slices.IndexFunc(ours, func(v validation) bool { return v.onUpdate && v.rule.hasCheaperForm() })
+	// Two validations in place of a single one can each cost less, but together they cost more.
+	cheaper := slices.IndexFunc(ours, func(v validation) bool { return v.onUpdate && v.rule.hasCheaperForm() && (!isTotal || !v.rule.single) })
 	switch {
 	case len(ours) == 0:
-		return reportOther, validation{}
+		return reportOther, nil
 	case p.Kind == kube.DoesNotCompile:
-		return reportUncompilable, ours[0]
-	case canBeCheaper >= 0:
-		return useCheaperForm, ours[canBeCheaper]
+		return reportUncompilable, ours[0].rule
+	case cheaper >= 0:
+		return useCheaperForm, ours[cheaper].rule
+	case isTotal && w.hadProblem(p):
+		return reportOther, nil
+	case ours[0].rule.withTersePatterns() != nil:
+		return useTersePatterns, ours[0].rule
 	case ours[0].rule.UpdateOnly:
-		return dropRule, ours[0]
+		return dropRule, ours[0].rule
 	}
-	return askForBounds, ours[0]
+	return askForBounds, ours[0].rule
 }
 
-// fit returns the schema with each rule in the first form that the server accepts.
+// fit returns the schema with each rule in the first form that the server installs, and does not stop when it runs.
 func (w *versionWriter) fit(base *schema.Props) *schema.Props {
 	for {
-		root, placed := w.withRules(base)
+		stoppable := w.lowerRunCost(base)
+		root, placed := withRules(base, w.rules)
 		problems := w.problems(root)
-		if !w.lowerCost(problems, placed) {
-			w.reportProblems(problems, placed)
+		if !w.lowerEstimate(problems, placed) {
+			w.reportCosts(base, w.reportProblems(problems, placed), stoppable)
 			return root
 		}
 	}
 }
 
-// lowerCost applies the remedies that change a rule, and reports whether there were any.
-func (w *versionWriter) lowerCost(problems []kube.Problem, placed map[validationID]validation) (changed bool) {
+// lowerEstimate applies at most one remedy to each rule, and reports whether it changed any.
+func (w *versionWriter) lowerEstimate(problems []kube.Problem, placed map[validationID]validation) bool {
+	changed := map[*crdRule]bool{}
 	for _, p := range problems {
-		if p.Kind == kube.OverTotalBudget && changed {
-			continue // The total is out of date.
+		remedy, r := w.classify(p, placed)
+		if changed[r] || p.Kind == kube.OverTotalBudget && len(changed) > 0 {
+			continue // The problem is out of date.
 		}
-		switch remedy, v := w.classify(p, placed); remedy {
+		switch remedy {
 		case useCheaperForm:
-			v.rule.form++
-			v.rule.lastCostProblem, changed = &p, true
+			r.useCheaperForm()
+		case useTersePatterns:
+			*r = *r.withTersePatterns()
 		case dropRule:
-			w.rules = slices.DeleteFunc(w.rules, func(r *crdRule) bool { return r == v.rule })
-			changed = true
+			w.rules = slices.DeleteFunc(w.rules, func(other *crdRule) bool { return other == r })
 		default:
+			continue
 		}
+		changed[r] = true
 	}
-	return changed
+	return len(changed) > 0
 }
 
-func (w *versionWriter) reportProblems(problems []kube.Problem, placed map[validationID]validation) {
-	w.overBudget = map[*limit.Name]string{}
+// reportProblems reports the problems that are not about cost, and returns the rules that exceed the budget.
+func (w *versionWriter) reportProblems(problems []kube.Problem, placed map[validationID]validation) (overBudget []*crdRule) {
 	uncompilable := map[*limit.Name]bool{}
 	var others []kube.Problem
 	for _, p := range problems {
-		switch remedy, v := w.classify(p, placed); {
+		switch remedy, r := w.classify(p, placed); {
 		case remedy == reportOther:
 			others = append(others, p)
-		case remedy == reportUncompilable && !uncompilable[v.rule.Name]:
-			uncompilable[v.rule.Name] = true
-			w.report(names.InvalidDeclaration, v.rule.Name, nil, "the rule for this name does not compile: "+p.Message, "CEL cannot reach every field name.")
-		case remedy == askForBounds && (v.onUpdate || w.overBudget[v.rule.Name] == ""):
-			// The validation for updates costs more than the one for creates, so its bounds serve both.
-			w.overBudget[v.rule.Name] = v.rule.whyCostly() + w.advice(p)
+		case remedy == reportUncompilable && !uncompilable[r.Name]:
+			uncompilable[r.Name] = true
+			w.report(names.InvalidDeclaration, r.Name, nil, "the rule for this name does not compile: "+p.Message, "CEL cannot reach every field name.")
+		case remedy == askForBounds && !slices.Contains(overBudget, r):
+			overBudget = append(overBudget, r)
 		}
 	}
-	if len(w.overBudget) == 0 {
-		w.reportOthers(others)
-		w.reportFrozen()
-	}
+	w.reportOthers(others)
+	return overBudget
 }
 
-func (r *crdRule) whyCostly() string {
-	if _, ok := r.Test.(limit.Distinct); ok {
-		return "unique compares each name with all the others. "
-	}
-	return ""
-}
-
-// advice says which bounds would solve a cost problem.
-func (w *versionWriter) advice(p kube.Problem) string {
-	var bounds []string
-	for _, b := range p.Advise(w.options.Server()).Bounds {
-		if b.Field == ".metadata.name" {
-			most := min(b.Max, int64(w.version.ObjectName.Authored.MaxLength))
-			bounds = append(bounds, fmt.Sprintf("metadata.name a maxLength of at most %d with crd:nameSchema=true", most))
-		} else {
-			bounds = append(bounds, fmt.Sprintf("%s a %s of at most %d", strings.TrimPrefix(b.Field, "."), b.Keyword, b.Max))
+// reportCosts advises bounds for all rules that have trouble with their cost at once, so that one edit of the types ends it.
+// Whether a rule that is over the budget is an error is for writeVersion to say.
+func (w *versionWriter) reportCosts(base *schema.Props, overBudget, stoppable []*crdRule) {
+	costly := slices.DeleteFunc(slices.Clone(w.rules), func(r *crdRule) bool {
+		return !slices.Contains(overBudget, r) && !slices.Contains(stoppable, r) && !r.freezes()
+	})
+	advice := w.advice(base, costly)
+	for _, r := range costly {
+		why := ""
+		if _, ok := r.Test.(limit.Distinct); ok {
+			why = "unique compares each name with all the others. "
 		}
-	}
-	if len(bounds) == 0 {
-		return "No bound on a field helps. Simplify the template or its condition, or use fit=hash or enforce=none."
-	}
-	return "Give " + wording.List(bounds, "and") + "."
-}
-
-// reportFrozen warns of the rules that keep a stored violator from changing a list or map with keys at all.
-func (w *versionWriter) reportFrozen() {
-	for _, r := range w.rules {
-		if r.lastCostProblem == nil || r.hasCheaperForm() || r.frozen == nil {
-			continue
+		switch {
+		case slices.Contains(overBudget, r):
+			if w.overBudget[r.Name] == "" || advice[r] == noBoundHelps {
+				w.overBudget[r.Name] = why + advice[r]
+			}
+		case len(overBudget) > 0:
+		case slices.Contains(stoppable, r):
+			w.report(inexactRule, r.Name, nil, "the server may refuse a valid object whose lists are filled to their bounds, for the cost of this name's rule",
+				why+"The server installs a rule that is estimated at ten times the cost at which it stops a run. "+advice[r])
+		default:
+			w.report(inexactRule, r.Name, r.keyed,
+				fmt.Sprintf("a stored object that already breaks this limit cannot change %s until it is put right", r.keyed),
+				"Its other fields, status and finalizers stay free. A finer rule exceeds the cost budget. "+advice[r])
 		}
-		w.report(inexactRule, r.Name, r.frozen,
-			fmt.Sprintf("a stored object that already breaks this limit cannot change %s until it is put right", r.frozen),
-			"Its other fields, status and finalizers stay free. A finer rule exceeds the cost budget. "+w.advice(*r.lastCostProblem))
 	}
 }

@@ -28,9 +28,33 @@ func addKeywords(root *schema.Props, l limit.FieldLimit) {
 			}
 		}
 		if !l.Field.Path.IsName() {
-			s.Description = strings.TrimLeft(strings.TrimRight(s.Description, "\n")+"\n"+wording.Description(l), "\n")
+			describeUse(s, l.Field, l.Names()...)
 		}
 	})
+}
+
+// addMinimum states a constraint as "minimum: 0" if that says the same, and reports whether it did.
+func addMinimum(root *schema.Props, c limit.Constraint) bool {
+	m, ok := c.Test.(limit.Match)
+	if !ok || m.Kind != limit.MatchNotNegative || c.UpdateOnly || c.Name.Condition != nil || c.Name.Message != "" {
+		return false
+	}
+	for _, cond := range c.Conditions {
+		// In a list without keys, the server would forgive a keyword less than a rule forgives.
+		leadsToField := cond.Kind == limit.Present || cond.Kind == limit.ForEach && cond.Field.IsKeyed()
+		if !leadsToField || !cond.Field.Contains(m.Field) {
+			return false
+		}
+	}
+	schema.Edit(root, m.Field.Path, func(s *schema.Props) {
+		s.Minimum, s.ExclusiveMinimum = new(0.0), false
+		describeUse(s, m.Field, c.Name)
+	})
+	return true
+}
+
+func describeUse(s *schema.Props, field *limit.Field, names ...*limit.Name) {
+	s.Description = strings.TrimLeft(strings.TrimRight(s.Description, "\n")+"\n"+wording.Description(field, names), "\n")
 }
 
 // patternsFor returns as few patterns as state the limit's characters, or onlyNonEmpty if that is all that it asks of them.
@@ -55,8 +79,7 @@ func patternsFor(l limit.FieldLimit) (patterns []string, onlyNonEmpty bool) {
 	return patterns, false
 }
 
-// declareName puts metadata.name in the schema, so that the server prices it by its maxLength.
-func declareName(root *schema.Props, objectName *limit.Field) {
-	*root = *kube.WithDeclaredName(root)
-	schema.Edit(root, objectName.Path, func(s *schema.Props) { s.MaxLength = new(int64(objectName.Admitted.MaxLength)) })
+// withDeclaredName returns a copy of the schema that has metadata.name, with its greatest length.
+func withDeclaredName(root *schema.Props, objectName *limit.Field) *schema.Props {
+	return withSize(kube.WithDeclaredName(root), objectName.Path, int64(objectName.Admitted.MaxLength))
 }

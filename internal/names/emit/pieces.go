@@ -2,20 +2,30 @@ package emit
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/template"
 )
 
 func (s scope) text(field *limit.Field) celexpr.Expr {
-	if field.IsInteger() {
-		return celexpr.Call("string", s.value(field))
+	value := s.value(field)
+	if !field.IsInteger() {
+		return value
 	}
-	return s.value(field)
+	text := celexpr.Call("string", value)
+	if !s.integersAsOnes {
+		return text
+	}
+	// A format does not keep a stored number from being as long as any int64.
+	ones := strings.Repeat("1", limit.Digits(math.MaxInt64))
+	return celexpr.If(celexpr.Compare(value, "<", celexpr.Int(0)), celexpr.String("-"+ones), celexpr.String(ones)).
+		Call("substring", celexpr.Int(0), celexpr.Call("size", text))
 }
 
 // render builds the text of some pieces, with the given text for each unknown one.
@@ -37,6 +47,25 @@ func (s scope) render(pieces limit.Pieces, unknown func(*limit.Piece) celexpr.Ex
 		}
 	}
 	return celexpr.Plus(parts...)
+}
+
+// renderForMatch builds a name that is to be matched against a pattern or, without one, measured. The server takes string(n)
+// to be of any length, so where the pattern and the filters treat all digits alike, an integer is replaced by as many ones.
+func (s scope) renderForMatch(name limit.Pieces, pattern string) celexpr.Expr {
+	filtersDigits := name.Any(func(p *limit.Piece) bool { return strings.ContainsAny(p.Filter.Old+p.Filter.Chars, "0123456789") })
+	s.integersAsOnes = !filtersDigits && (pattern == "" || treatsDigitsAlike(limit.Language(pattern)))
+	return s.render(name, s.longest)
+}
+
+func treatsDigitsAlike(chars *automata.DFA) bool {
+	for state := range chars.States() {
+		for digit := '0'; digit <= '9'; digit++ {
+			if chars.Step(state, digit) != chars.Step(state, '1') {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // applyFilter uses find for cut and trim: unlike substring, it names its operand once and cannot fail.
@@ -70,13 +99,15 @@ func (s scope) size(t limit.Term) celexpr.Expr {
 	switch p := t.Piece; {
 	case limit.IsField(p) && !p.Field.IsInteger():
 		return s.orZero(p.Field, celexpr.Call("size", s.ref(p.Field)), celexpr.Int(0))
+	case limit.IsField(p):
+		return celexpr.Call("size", s.text(p.Field))
 	case p.Kind == limit.OrdinalPiece:
 		return s.lastOrdinalSize(p)
 	case t.Uncut != nil:
 		uncut, cut := s.sum(t.Uncut.Terms, t.Uncut.Fixed), celexpr.Int(p.Filter.Length)
 		return celexpr.If(celexpr.Compare(uncut, "<", cut), uncut, cut)
 	}
-	return celexpr.Call("size", s.render(limit.Pieces{t.Piece}, s.longest))
+	return celexpr.Call("size", s.renderForMatch(limit.Pieces{t.Piece}, ""))
 }
 
 // lastOrdinalSize is the number of digits of the largest ordinal.

@@ -139,7 +139,7 @@ func (s scope) mapItems(loops []*limit.Field, tests []literal, entry celexpr.Exp
 
 // CheckConditions returns a finding for each "when" of a version that the oldest supported server does not compile.
 func CheckConditions(version *limit.Version, options solve.Options) []finding.Finding {
-	w := &versionWriter{version: version, options: options}
+	w := &versionWriter{version: version, options: style{Options: options}}
 	w.checkConditions()
 	return w.findings
 }

@@ -18,6 +18,12 @@ type scope struct {
 	// anchor is the node that the expression starts from, and self is what it calls that node.
 	anchor *limit.Field
 	self   celexpr.Expr
+	// mayBeNew says that the scope is an optional oldSelf, and self is its value.
+	mayBeNew bool
+	// integersAsOnes writes the text of an integer with a 1 for each digit.
+	integersAsOnes bool
+	// terse prefers the cheapest spelling of a pattern to the most familiar.
+	terse bool
 	// loops are the lists and maps at and below the anchor, outermost first, and vars names the item or key of each.
 	loops []*limit.Field
 	vars  map[*limit.Field]celexpr.Expr
@@ -39,6 +45,12 @@ func (s scope) stored() scope {
 	if s.dialect == condition.Policy {
 		s.self = celexpr.Atom("oldObject")
 	}
+	return s
+}
+
+// optionallyStored is stored for a CRD rule that also runs when there is no stored value.
+func (s scope) optionallyStored() scope {
+	s.self, s.mayBeNew = celexpr.Atom(celexpr.OldSelf).Call("value"), true
 	return s
 }
 
@@ -104,35 +116,18 @@ func (s scope) orZero(field *limit.Field, e, zero celexpr.Expr) celexpr.Expr {
 
 // value is the field as the controller reads it.
 func (s scope) value(field *limit.Field) celexpr.Expr {
+	zero := celexpr.String("")
 	if field.IsInteger() {
-		return s.orZero(field, s.ref(field), celexpr.Int(0))
+		zero = celexpr.Int(0)
 	}
-	return s.orZero(field, s.ref(field), celexpr.String(""))
+	if chain, _, ok := s.optionalChain(field.Node); ok && s.mayBeNew {
+		return chain.Call("orValue", zero)
+	}
+	return s.orZero(field, s.ref(field), zero)
 }
 
-// isDerived returns the tests that together say that the variant is derived, for the current items.
-func (s scope) isDerived() []literal {
-	var tests []literal
-	if s.Name.Condition != nil {
-		for _, term := range s.Name.Condition.Terms() {
-			tests = append(tests, s.when(term))
-		}
-	}
-	for _, c := range s.Conditions {
-		key, hasVariable := s.vars[c.Field]
-		switch {
-		case c.Kind != limit.ForEach:
-			tests = append(tests, s.literal(s.holds(c), c.Field))
-		case hasVariable && !slices.Contains(s.loops, c.Field):
-			// The variable is a key that another scope has found in its own map.
-			tests = append(tests, s.literal(celexpr.Compare(key, "in", s.ref(c.Field)), c.Field))
-		}
-	}
-	return tests
-}
-
-// when writes a declaration's condition, or a part of it, for the current items.
-func (s scope) when(c *condition.Condition) literal {
+// bindings returns the expressions for the anchor and for the current items.
+func (s scope) bindings() []condition.Binding {
 	bindings := []condition.Binding{{Path: s.anchor.Path, Expr: s.self}}
 	for _, loop := range s.Loops() {
 		variable, ok := s.vars[loop]
@@ -146,37 +141,5 @@ func (s scope) when(c *condition.Condition) literal {
 		}
 		bindings = append(bindings, condition.Binding{Path: loop.Path.Each(), Expr: item})
 	}
-	return literal{c.CEL(condition.Scope{Dialect: s.dialect, Bindings: bindings}), s.loopsAround(c.Reads()...)}
-}
-
-// holds tests a condition other than ForEach, which is a loop and not a test.
-func (s scope) holds(c limit.Condition) celexpr.Expr {
-	field := c.Field
-	switch c.Kind {
-	case limit.Present:
-		return s.has(field)
-	case limit.Positive:
-		if c.AlwaysHolds() {
-			return celexpr.True
-		}
-		positive := celexpr.Compare(s.ref(field), ">", celexpr.Int(-c.Offset))
-		switch {
-		case !field.Optional:
-			return positive
-		case c.Offset > 0:
-			return celexpr.Or(celexpr.Not(s.has(field)), positive)
-		}
-		return celexpr.And(s.has(field), positive)
-	case limit.NoItems:
-		return celexpr.Not(celexpr.And(s.has(field.OptionalTail()...), celexpr.IsNotEmpty(s.ref(field))))
-	default:
-	}
-	isSet := s.has(field.OptionalTail()...)
-	if field.Authored.Has("") {
-		isSet = celexpr.And(isSet, celexpr.IsNotEmpty(s.ref(field)))
-	}
-	if c.Kind == limit.Unset {
-		return celexpr.Not(isSet)
-	}
-	return isSet
+	return bindings
 }

@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,25 +54,26 @@ func sinceHint(p kube.Problem) string {
 	return fmt.Sprintf("It works from %s on. If that is the oldest cluster that you support, say so with kubeVersion=%s.", p.Since, p.Since)
 }
 
-// reportOthers reports the first problem that is not about one of our rules. It tells one that the limits
-// brought, such as a default that they refuse, from one that the CRD had.
-func (w *versionWriter) reportOthers(problems []kube.Problem) {
-	if len(problems) == 0 {
-		return
-	}
-	p, first := problems[0], w.version.Names[0]
-	where := strings.TrimPrefix(p.Path, ".spec.versions[0].schema.openAPIV3Schema")
-	wasThere := slices.ContainsFunc(w.problems(w.version.Root.Props), func(old kube.Problem) bool {
+// hadProblem reports whether the server has a problem with the CRD without the limits too.
+func (w *versionWriter) hadProblem(p kube.Problem) bool {
+	return slices.ContainsFunc(w.problemsBefore(), func(old kube.Problem) bool {
 		return old.Path == p.Path || old.Kind == kube.OverTotalBudget && p.Kind == kube.OverTotalBudget
 	})
-	switch {
-	case wasThere:
-		help := cmp.Or(sinceHint(p), `It does so without the name constraints too. "namesake lint" shows the line and the cause.`)
-		w.report(needsNewerCluster, first, nil, fmt.Sprintf("Kubernetes %s refuses this CRD at %s: %s", w.options.Server(), where, firstLine(p.Message)), help)
-	case p.Kind == kube.OverTotalBudget:
-		w.report(unaffordableRule, first, nil, "with the rules for names, the "+firstLine(p.Message), w.advice(p))
-	default:
-		w.report(solve.ImpossibleName, first, nil, fmt.Sprintf("with the name constraints, the server refuses %s: %s", where, firstLine(p.Message)),
-			"Change that default so that it makes valid names.")
+}
+
+// reportOthers reports the first problem that the limits brought, such as a default that they refuse, or that
+// a newer cluster would not have. A fault that the CRD has on every cluster is no matter of its names.
+func (w *versionWriter) reportOthers(problems []kube.Problem) {
+	for _, p := range problems {
+		first, where := w.version.Names[0], strings.TrimPrefix(p.Path, ".spec.versions[0].schema.openAPIV3Schema")
+		switch {
+		case !w.hadProblem(p):
+			w.report(solve.ImpossibleName, first, nil, fmt.Sprintf("with the name constraints, the server refuses %s: %s", where, firstLine(p.Message)),
+				"Change that default so that it makes valid names.")
+			return
+		case p.Since != 0:
+			w.report(needsNewerCluster, first, nil, fmt.Sprintf("Kubernetes %s refuses this CRD at %s: %s", w.options.Server(), where, firstLine(p.Message)), sinceHint(p))
+			return
+		}
 	}
 }

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/names/condition"
@@ -22,8 +23,12 @@ type Rule struct {
 	// does, and needs a stored object. There are none if nothing that the rule reads can change.
 	Updates []Form
 
-	// frozen is a list or map with keys that the last form keeps a stored violator from changing at all, or nil.
-	frozen *limit.Field
+	// createOrUpdate is one CRD rule for both kinds of write, with an optional oldSelf. It is nil if the rule needs two.
+	createOrUpdate *celexpr.Expr
+	// skipsLoops is a cheap reason to accept an update without running the loops of a form. It is false if there are none.
+	skipsLoops celexpr.Expr
+	// keyed is a list or map with keys that the last form keeps a stored violator from changing at all, or nil.
+	keyed *limit.Field
 }
 
 // Translate writes a constraint in CEL. In the CRD dialect the anchor is the node that will carry the rule, as
@@ -31,16 +36,34 @@ type Rule struct {
 //
 // It must run under limit.Guard.
 func Translate(c limit.Constraint, anchor *limit.Field, dialect condition.Dialect) Rule {
-	r := Rule{Constraint: c, Anchor: anchor}
+	return translate(c, anchor, dialect, false)
+}
+
+func translate(c limit.Constraint, anchor *limit.Field, dialect condition.Dialect, terse bool) Rule {
+	r := Rule{Constraint: c, Anchor: anchor, skipsLoops: celexpr.False}
 	if test, ok := c.Test.(limit.Distinct); ok {
 		r.translateDistinct(test, dialect)
 		return r
 	}
-	h := newHistory(newScope(c.Sides()[0], anchor, dialect), c.Test.Reads())
+	now := newScope(c.Sides()[0], anchor, dialect)
+	now.terse = terse
+	h := newHistory(now, c.Test.Reads())
+	notDerived := negated(now.isDerived())
 	// The constraint holds for an item if the name is not derived, or passes the test.
-	alternatives := append(negated(h.now.isDerived()), h.now.passes(c.Test)...)
-	r.Holds, r.Unchanged = h.now.forAll(h.now.loops, alternatives), h.unchanged()
-	r.Updates, r.frozen = h.forms(c.Test, alternatives), h.keyedCollection()
+	alternatives := append(slices.Clip(notDerived), now.passes(c.Test)...)
+	r.Holds, r.Unchanged = now.forAll(now.loops, alternatives), h.unchanged()
+	r.Updates, r.keyed = h.forms(c.Test, alternatives), h.keyedCollection()
+	switch {
+	case len(outsideLoops(alternatives)) < len(alternatives):
+		r.skipsLoops = celexpr.Or(append(outsideLoops(notDerived), h.sameCollections())...)
+	case dialect == condition.CRD && len(r.Updates) > 0 && h.readsPlainValues():
+		h.before = now.optionallyStored()
+		failedBefore := h.failedBefore(c.Test).Expr
+		if !h.before.chainsNeedValue() {
+			failedBefore = celexpr.And(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), failedBefore)
+		}
+		r.createOrUpdate = new(celexpr.Or(r.Holds, failedBefore))
+	}
 	return r
 }
 
@@ -61,7 +84,7 @@ func (s scope) passes(test limit.Test) []literal {
 	case limit.NameMatch:
 		e = celexpr.True
 		for _, name := range test.Names {
-			e = celexpr.And(e, s.render(name, nil).Call("matches", celexpr.String(shortened(test.Pattern))))
+			e = celexpr.And(e, s.renderForMatch(name, test.Pattern).Call("matches", celexpr.String(shortened(test.Pattern, s.terse))))
 		}
 	default:
 		panic(fmt.Sprintf("no translation for a test of type %T", test))
@@ -97,7 +120,7 @@ func (s scope) matches(m limit.Match) celexpr.Expr {
 	case m.Pattern == `^[^.]*$`:
 		test = celexpr.Not(value.Call("contains", celexpr.String(".")))
 	default:
-		test = value.Call("matches", celexpr.String(shortened(m.Pattern)))
+		test = value.Call("matches", celexpr.String(shortened(m.Pattern, s.terse)))
 	}
 	switch {
 	case !s.MayLack(m.Field):

@@ -38,11 +38,29 @@ type history struct {
 	now, before scope
 	// reads leaves out metadata.name, which never changes.
 	reads limit.Pieces
+	// exactOrdinals says that each number matters, and not only the length of the last one.
+	exactOrdinals bool
 }
 
 func newHistory(now scope, reads limit.Pieces) history {
 	reads = slices.DeleteFunc(slices.Clone(reads), func(p *limit.Piece) bool { return p.Field.Path.IsName() })
 	return history{now: now, before: now.stored(), reads: reads}
+}
+
+// compared returns what must stay as it is of a piece. Scaling makes no name longer until the last ordinal gains a digit.
+func (h history) compared(in scope, p *limit.Piece) celexpr.Expr {
+	if p.Kind == limit.OrdinalPiece && !h.exactOrdinals {
+		return in.lastOrdinalSize(p)
+	}
+	return in.value(p.Field)
+}
+
+// noWorse compares a piece with what it was in the stored object.
+func (h history) noWorse(old scope, p *limit.Piece) celexpr.Expr {
+	if p.Kind == limit.OrdinalPiece {
+		return celexpr.Compare(h.compared(h.now, p), "<=", h.compared(old, p))
+	}
+	return celexpr.Compare(h.now.value(p.Field), "==", old.value(p.Field))
 }
 
 // forms returns the ways to check an update. The constraint holds for an item if one of the alternatives does.
@@ -79,6 +97,12 @@ func (h history) failedBefore(test limit.Test) literal {
 			old.loops = slices.DeleteFunc(old.loops, func(f *limit.Field) bool { return f == loop })
 		}
 	}
+	for _, p := range h.reads {
+		// A string that equals one which is set was set too.
+		if _, _, chained := old.optionalChain(p.Field.Node); chained && old.mayBeNew && old.Has(limit.Set, p.Field) && !onlyEmptyFails(test) {
+			old.Conditions = slices.DeleteFunc(slices.Clone(old.Conditions), func(c limit.Condition) bool { return c.Field.Contains(p.Field) })
+		}
+	}
 	tests := old.isDerived()
 	for _, p := range h.reads {
 		switch {
@@ -86,11 +110,8 @@ func (h history) failedBefore(test limit.Test) literal {
 		case onlyEmptyFails(test):
 			// Any old failure is the same failure.
 			tests = append(tests, negated(old.passes(test))...)
-		case p.Kind == limit.OrdinalPiece:
-			// Scaling down makes no new name.
-			tests = append(tests, old.literal(celexpr.Compare(h.now.value(p.Field), "<=", old.value(p.Field)), p.Field))
 		default:
-			tests = append(tests, old.literal(celexpr.Compare(h.now.value(p.Field), "==", old.value(p.Field)), p.Field))
+			tests = append(tests, old.literal(h.noWorse(old, p), p.Field))
 		}
 	}
 	same.Expr = old.forSome(old.loops, tests)
@@ -112,9 +133,9 @@ func (h history) onlyLists() bool {
 // sameOutsideLoops says that all outside the loops was as it is now.
 func (h history) sameOutsideLoops() celexpr.Expr {
 	tests := outsideLoops(h.before.isDerived())
-	for _, field := range h.reads.Fields() {
-		if !h.now.inLoop(field) {
-			tests = append(tests, celexpr.Compare(h.now.value(field), "==", h.before.value(field)))
+	for _, p := range h.reads {
+		if !h.now.inLoop(p.Field) {
+			tests = append(tests, h.noWorse(h.before, p))
 		}
 	}
 	return celexpr.And(tests...)
@@ -124,15 +145,15 @@ func (h history) sameOutsideLoops() celexpr.Expr {
 // A map's order is not fixed, so this is only for lists.
 func (h history) sameValues(filter func(scope) []literal) celexpr.Expr {
 	tests := []celexpr.Expr{h.sameOutsideLoops()}
-	for _, field := range h.reads.Fields() {
+	for _, p := range h.reads {
 		valuesIn := func(in scope) celexpr.Expr {
 			selected := in.isDerived()
 			if filter != nil {
 				selected = append(selected, filter(in)...)
 			}
-			return in.collect(in.loops, selected, in.value(field))
+			return in.collect(in.loops, selected, h.compared(in, p))
 		}
-		if h.now.inLoop(field) {
+		if h.now.inLoop(p.Field) {
 			tests = append(tests, celexpr.Compare(valuesIn(h.now), "==", valuesIn(h.before)))
 		}
 	}

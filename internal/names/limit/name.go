@@ -9,7 +9,7 @@ import (
 // Name is a declaration, bound to one schema.
 type Name struct {
 	names.Declaration
-	// Condition is the declaration's "when", or nil.
+	// Condition is the part of the declaration's "when" that the Conditions of its variants do not state, or nil.
 	Condition *condition.Condition
 	Variants  []Variant
 	// Accepted is what all the targets accept.
@@ -24,3 +24,11 @@ type Name struct {
 
 // Constrains reports whether the name's length and characters become limits.
 func (n *Name) Constrains() bool { return n.Enforced && n.Fit != names.FitHash }
+
+// Terms returns the operands of the outermost "&&" of Condition, or nothing if that is nil.
+func (n *Name) Terms() []*condition.Condition {
+	if n.Condition == nil {
+		return nil
+	}
+	return n.Condition.Terms()
+}

@@ -31,6 +31,8 @@ type Piece struct {
 	Kind PieceKind
 	// Text is the text of a TextPiece, and how the template writes an UnknownPiece.
 	Text string
+	// Part belongs to an UnknownPiece.
+	Part template.Part
 	// Values belongs to an UnknownPiece or OrdinalPiece.
 	Values Domain
 	// Field belongs to a FieldPiece or OrdinalPiece.

@@ -109,8 +109,8 @@ func RootOf(crd *apiextensionsv1.CustomResourceDefinition) *schema.Props {
 // showChanges prints what is new in each node of a schema.
 func showChanges(b *strings.Builder, path string, before, after *schema.Props) {
 	keywords := func(s *schema.Props) string {
-		text, _ := json.Marshal(schema.Props{MaxLength: s.MaxLength, MinLength: s.MinLength, Pattern: s.Pattern, AllOf: s.AllOf, Description: s.Description})
-		return string(text)
+		text, _ := json.Marshal(schema.Props{Minimum: s.Minimum, MaxLength: s.MaxLength, MinLength: s.MinLength, Pattern: s.Pattern, AllOf: s.AllOf})
+		return strings.TrimSpace(string(text) + " " + strings.ReplaceAll(s.Description, "\n", " "))
 	}
 	if keywords(before) != keywords(after) {
 		fmt.Fprintf(b, "%s %s\n", path, keywords(after))
@@ -119,7 +119,7 @@ func showChanges(b *strings.Builder, path string, before, after *schema.Props) {
 	for _, v := range after.XValidations {
 		if v.Message != message {
 			message = v.Message
-			fmt.Fprintf(b, "%s: %s\n", path, message)
+			fmt.Fprintf(b, "%s: %s\n", strings.TrimSpace(path+" "+v.FieldPath), message)
 		}
 		fmt.Fprintf(b, "    %s\n", v.Rule)
 	}
@@ -145,7 +145,7 @@ func Show(t testing.TB, in solve.Input, result emit.Result) string {
 		return b.String()
 	}
 	showChanges(&b, "root", RootOf(in.CRD), RootOf(result.Outputs[0].CRD))
-	explained, err := wording.Explain(result.Outputs[0].Versions[0])
+	explained, err := wording.Explain(result.Outputs[0].Versions[0], emit.DerivedByDefault)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,10 +62,7 @@ func (v *versionSolver) updateConstraints(n *name, variant limit.Variant) []limi
 	limitedByOthers := slices.ContainsFunc(limit.FieldsOf(variant.Pieces.Find(limit.IsField)), func(field *limit.Field) bool {
 		return len(field.Collections()) == 0 && slices.ContainsFunc(v.projections[field], func(p projection) bool { return p.name != n.Name })
 	})
-	canBeSwitchedOn := n.Condition != nil || slices.ContainsFunc(variant.Conditions, func(c limit.Condition) bool {
-		return c.Kind != limit.Set && (c.Kind != limit.Present || len(c.Field.Path) > 1)
-	})
-	if !limitedByOthers || !canBeSwitchedOn {
+	if !limitedByOthers || !canBeSwitchedOn(n.Name, variant, nil) {
 		return nil
 	}
 	limitedByThisName := func(field *limit.Field) limit.Domain {
@@ -85,7 +82,7 @@ func (v *versionSolver) updateConstraints(n *name, variant limit.Variant) []limi
 			return err
 		}
 		for _, c := range p.constraints() {
-			if isAboutOneValue(c.Test) {
+			if isAboutOneValue(c.Test) && canBeSwitchedOn(n.Name, variant, c.Test.Reads()[0].Field) {
 				c.UpdateOnly = true
 				constraints = append(constraints, c)
 			}
@@ -93,6 +90,17 @@ func (v *versionSolver) updateConstraints(n *name, variant limit.Variant) []limi
 		return nil
 	})
 	return constraints
+}
+
+// canBeSwitchedOn reports whether an update can make a variant derived, and leave as it is a field that the stored object has.
+// With a nil field it is true if any field could be left so. An object without a spec does not count.
+func canBeSwitchedOn(n *limit.Name, variant limit.Variant, field *limit.Field) bool {
+	return n.Condition != nil || slices.ContainsFunc(variant.Conditions, func(c limit.Condition) bool {
+		if c.Kind != limit.Present && c.Kind != limit.Set {
+			return true
+		}
+		return len(c.Field.Path) > 1 && (field == nil || !c.Field.Contains(field))
+	})
 }
 
 // isAboutOneValue reports whether the test is the length or the characters of one field outside any list or map.
@@ -107,18 +115,34 @@ func isAboutOneValue(test limit.Test) bool {
 
 // addUnlessImplied keeps the first of equal constraints.
 func (v *versionSolver) addUnlessImplied(c limit.Constraint) {
-	if slices.ContainsFunc(v.Constraints, func(kept limit.Constraint) bool { return implies(kept, c) }) {
+	if slices.ContainsFunc(v.Constraints, func(kept limit.Constraint) bool { return replaces(kept, c) }) {
 		return
 	}
-	v.Constraints = slices.DeleteFunc(v.Constraints, func(kept limit.Constraint) bool { return implies(c, kept) })
+	v.Constraints = slices.DeleteFunc(v.Constraints, func(kept limit.Constraint) bool { return replaces(c, kept) })
+
+	// A constraint that another implies under fewer conditions still keeps a stored violator of that one from switching its name on.
+	c.UpdateOnly = c.UpdateOnly || slices.ContainsFunc(v.Constraints, func(kept limit.Constraint) bool { return implies(kept, c) && !kept.UpdateOnly })
+	for i, kept := range v.Constraints {
+		if !c.UpdateOnly && implies(c, kept) {
+			v.Constraints[i].UpdateOnly = true
+		}
+	}
 	v.Constraints = append(v.Constraints, c)
 }
 
-// implies reports whether c refuses all that other does, and forgives no more.
+// implies reports whether c refuses every new object that other does, if both check new objects.
 func implies(c, other limit.Constraint) bool {
-	sameConditions := c.Name.When == other.Name.When && len(c.Conditions) == len(other.Conditions) &&
-		len(c.Then(other.Variant).Conditions) == len(c.Conditions)
-	return sameConditions && (other.UpdateOnly || !c.UpdateOnly) && c.Test.Implies(other.Test)
+	return c.Test.Implies(other.Test) && derivedWhenever(c, other)
+}
+
+// replaces reports whether c refuses every write that other does.
+func replaces(c, other limit.Constraint) bool {
+	return (other.UpdateOnly || !c.UpdateOnly) && implies(c, other) && derivedWhenever(other, c)
+}
+
+// derivedWhenever reports whether c applies to every object that other applies to.
+func derivedWhenever(c, other limit.Constraint) bool {
+	return len(other.Then(c.Variant).Conditions) == len(other.Conditions) && other.Name.Condition.Implies(c.Name.Condition)
 }
 
 // addUniqueness compares each variant of a unique name with itself, and with those before it in its scope.

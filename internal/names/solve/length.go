@@ -17,6 +17,7 @@ import (
 func (p *plan) divideLength() {
 	whole := limit.Budget{Pieces: p.Pieces, Limit: p.name.Accepted.MaxLength}
 	slash := slices.IndexFunc(p.Pieces, func(p *limit.Piece) bool { return p.Kind == limit.TextPiece && strings.Contains(p.Text, "/") })
+	_, longest := p.given.lengths(p.Pieces)
 	switch {
 	case !p.name.qualified:
 	case slash >= 0:
@@ -28,7 +29,7 @@ func (p *plan) divideLength() {
 		if whole.Limit > target.MaxPrefix+target.MaxWord {
 			return
 		}
-	case !p.given.mayHold(p.Pieces, "/"):
+	case !p.given.mayHold(p.Pieces, "/") || longest <= target.MaxWord:
 		whole.Limit = min(whole.Limit, target.MaxWord)
 	default:
 		p.languages[1] = limit.Language(limit.QualifiedPattern)

@@ -66,7 +66,7 @@ func only(p *limit.Piece, conditions ...limit.Condition) lowered {
 }
 
 func unknown(part template.Part, d limit.Domain) lowered {
-	return only(&limit.Piece{Kind: limit.UnknownPiece, Text: template.Template{part}.String(), Values: d})
+	return only(&limit.Piece{Kind: limit.UnknownPiece, Text: template.Template{part}.String(), Part: part, Values: d})
 }
 
 func (l lowering) Literal(p template.Literal) lowered { return only(&limit.Piece{Text: p.Text}) }

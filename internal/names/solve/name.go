@@ -15,8 +15,8 @@ import (
 type name struct {
 	*limit.Name
 	lowering lowering
-	// allowsEmpty says that an empty value makes no name, as for +namesake:as on an optional field.
-	allowsEmpty bool
+	// guards are the conditions that all variants have, beyond those of the template.
+	guards []limit.Condition
 	// qualified says that a target takes a prefix and a "/", with a length limit on each side.
 	qualified bool
 	// plans has one entry for each variant, from the first step.
@@ -30,7 +30,10 @@ func (n *name) bind(r *run) error {
 		n.Condition, err = condition.Parse(n.When, n.lowering.fields.root.Node)
 	}
 	if err == nil {
-		n.Variants, err = n.variants(n.lowering)
+		n.Variants, err = n.lowering.template(n.Template)
+	}
+	if err == nil && n.Condition != nil {
+		err = n.bindCondition()
 	}
 	if err != nil {
 		return err
@@ -38,30 +41,19 @@ func (n *name) bind(r *run) error {
 	if field, ok := n.Template[0].(template.Field); ok && n.Value && !template.Unconstrainable(field.Path) {
 		value := n.Variants[0].Pieces[0].Field
 		if value.Step().Kind == schema.Property && !value.Path.IsName() && (!value.IsRequired() || value.Nullable) {
-			n.allowsEmpty = true
-			n.Variants[0].Conditions = append(n.Variants[0].Conditions, limit.Condition{Kind: limit.Set, Field: value})
-			n.Variants = slices.DeleteFunc(n.Variants, func(v limit.Variant) bool { return !possible(v) })
+			n.require(limit.Condition{Kind: limit.Set, Field: value})
 		}
 	}
+	n.Variants = n.guarded(n.Variants)
 	return nil
 }
 
-// variants lowers the template. A condition that reads the current item of a list makes the name one for each of its items.
-func (n *name) variants(l lowering) ([]limit.Variant, error) {
-	variants, err := l.template(n.Template)
-	if err != nil || n.Condition == nil {
-		return variants, err
+// guarded returns the variants with the name's guards, less those that the guards rule out.
+func (n *name) guarded(variants []limit.Variant) []limit.Variant {
+	for i, v := range variants {
+		variants[i] = v.Then(limit.Variant{Conditions: n.guards})
 	}
-	for _, collection := range n.Condition.Items() {
-		item, err := l.fields.at(collection.Each())
-		if err != nil {
-			return nil, err
-		}
-		for i, v := range variants {
-			variants[i] = v.Then(limit.Variant{Conditions: limit.Reaching(item)})
-		}
-	}
-	return slices.DeleteFunc(variants, func(v limit.Variant) bool { return !possible(v) }), nil
+	return slices.DeleteFunc(variants, func(v limit.Variant) bool { return !possible(v) })
 }
 
 func (n *name) bindTargets(r *run) error {

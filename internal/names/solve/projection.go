@@ -44,7 +44,7 @@ func (n *name) projectOn(field *limit.Field) projection {
 		switch {
 		case !field.Authored.Has(""):
 			union.languages[i] = limit.AnyLength(chars).NonEmpty().Chars
-		case n.allowsEmpty:
+		case n.allowsEmpty(field):
 			union.languages[i] = limit.AnyLength(chars).Or(limit.Words("")).Chars
 		}
 	}

@@ -19,7 +19,8 @@ type uniqueName struct {
 func (n *name) uniqueNames() ([]uniqueName, error) {
 	l := n.lowering
 	l.spellOut = true
-	variants, err := n.variants(l)
+	variants, err := l.template(n.Template)
+	variants = n.guarded(variants)
 	all := make([]uniqueName, len(variants))
 	for i, v := range variants {
 		given := valuesOf(v, admittedNow)

@@ -115,7 +115,7 @@ func (v *versionSolver) limitFieldsOf(n *name) error {
 		n.plans = append(n.plans, p)
 	}
 	for _, field := range n.plannedFields() {
-		if n.Condition != nil || !field.TakesKeywords() {
+		if !n.decidesAlone(field) || !field.TakesKeywords() {
 			continue
 		}
 		necessary := n.projectOn(field)

@@ -8,9 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // VersionLimits explains the constraints of one version.
@@ -24,11 +26,14 @@ type Limit struct {
 	// Field is "metadata.name", or a sum such as "metadata.name + spec.pools[*].name". It is empty
 	// for names that no field of the resource goes into.
 	Field string `json:"field"`
-	// Summary gives the limits that always hold: "at most 54 characters, a letter first, no dots".
+	// Summary gives the limits that a resource with default values meets, and says so if they do not always hold:
+	// "at most 54 characters, a letter first, no dots".
 	Summary string `json:"summary"`
 	// MaxLength is the length limit that always holds, or 0.
-	MaxLength int      `json:"maxLength,omitempty"`
-	Reasons   []Reason `json:"reasons"`
+	MaxLength int `json:"maxLength,omitempty"`
+	// DefaultMaxLength is the length limit of a resource with default values, or 0 if that is no shorter than MaxLength.
+	DefaultMaxLength int      `json:"defaultMaxLength,omitempty"`
+	Reasons          []Reason `json:"reasons"`
 }
 
 // Reason is one declaration's share in a Limit.
@@ -46,11 +51,29 @@ type Reason struct {
 	Characters string `json:"characters,omitempty"`
 	// When is the condition under which the name is derived, or empty: "has(self.spec.backup)".
 	When string `json:"when,omitempty"`
+	// ByDefault says that When holds for a resource with default values.
+	ByDefault bool `json:"byDefault,omitempty"`
+	// Enforce is "policy" or "warn" for a limit that is not in the CRD.
+	Enforce names.Enforce `json:"enforce,omitempty"`
 	finding.Position
+
+	// ForUsers says the same for a cluster's users.
+	ForUsers UserReason `json:"-"`
 }
 
-// Explain sets out the limits of a version by field.
-func Explain(v *limit.Version) (VersionLimits, error) {
+// UserReason is a Reason with no CEL or template syntax.
+type UserReason struct {
+	// Limit is "at most 45 characters, no dots". It is empty if the declaration asks nothing of the field.
+	Limit string
+	// When is "spec.backup is set". It is empty if there is no condition, or if that is Intricate: more than words can say.
+	When      string
+	Intricate bool
+	// Name is the child's: "<name>-backup".
+	Name string
+}
+
+// Explain sets out the limits of a version by field. byDefault says whether a requirement applies to a resource with default values.
+func Explain(v *limit.Version, byDefault func(*limit.Version, limit.Requirement) bool) (VersionLimits, error) {
 	var groups [][]limit.Requirement
 	for _, r := range v.Requirements {
 		i := slices.IndexFunc(groups, func(group []limit.Requirement) bool { return slices.Equal(group[0].Fields, r.Fields) })
@@ -64,7 +87,7 @@ func Explain(v *limit.Version) (VersionLimits, error) {
 	explained := VersionLimits{Version: v.Name()}
 	err := limit.Guard(func() error {
 		for _, group := range groups {
-			explained.Limits = append(explained.Limits, explainFields(v, group))
+			explained.Limits = append(explained.Limits, explainFields(v, group, byDefault))
 		}
 		return nil
 	})
@@ -72,71 +95,127 @@ func Explain(v *limit.Version) (VersionLimits, error) {
 }
 
 // explainFields explains requirements that are all about the same fields.
-func explainFields(v *limit.Version, requirements []limit.Requirement) Limit {
+func explainFields(v *limit.Version, requirements []limit.Requirement, byDefault func(*limit.Version, limit.Requirement) bool) Limit {
 	fields := requirements[0].Fields
-	var l Limit
 	var paths []string
 	for _, field := range fields {
 		paths = append(paths, field.String())
 	}
-	l.Field = strings.Join(paths, " + ")
+	l := Limit{Field: strings.Join(paths, " + ")}
+
+	// always is what the fields must be in any resource, and usually what they must be in one with default values.
+	always := limit.AnyString()
+	if len(fields) == 1 && v.LimitOf(fields[0]) != nil {
+		always = fields[0].Admitted
+	}
+	usually, conditional := always, false
 	for _, r := range requirements {
 		reason := reasonFor(r)
+		asked := limit.Domain{Chars: automata.All, MaxLength: cmp.Or(r.MaxLength, limit.Unbounded)}
+		if reason.Characters != "" {
+			asked.Chars = r.Chars
+		}
+		switch {
+		case reason.ForUsers.Limit == "":
+		case reason.When == "":
+			always, usually = always.And(asked), usually.And(asked)
+		case byDefault(v, r):
+			reason.ByDefault, usually = true, usually.And(asked)
+		default:
+			conditional = true
+		}
 		if !slices.ContainsFunc(l.Reasons, func(known Reason) bool { return reflect.DeepEqual(known, reason) }) {
 			l.Reasons = append(l.Reasons, reason)
 		}
-		if reason.When == "" && r.MaxLength > 0 {
-			l.MaxLength = min(cmp.Or(l.MaxLength, r.MaxLength), r.MaxLength)
-		}
 	}
 
-	switch {
-	case len(fields) == 1 && v.LimitOf(fields[0]) != nil:
-		d := fields[0].Admitted
-		d.MaxLength = min(d.MaxLength, cmp.Or(l.MaxLength, limit.Unbounded))
-		l.Summary = Summary(fields[0], d)
-		if d.MaxLength < limit.Unbounded {
-			l.MaxLength = d.MaxLength
-		}
-	case l.MaxLength > 0 && len(fields) > 1:
-		l.Summary = "at most " + characters(l.MaxLength) + " together"
-		isOrdinal := func(p *limit.Piece) bool { return p.Kind == limit.OrdinalPiece }
-		if slices.ContainsFunc(requirements, func(r limit.Requirement) bool { return r.Pieces.Any(isOrdinal) }) {
-			l.Summary += ", with the digits of the last ordinal"
-		}
-	case l.MaxLength > 0 && fields[0].IsInteger():
-		l.Summary = fmt.Sprintf("at most %d digits", l.MaxLength)
-	case l.MaxLength > 0:
-		l.Summary = "at most " + characters(l.MaxLength)
-		if i := slices.IndexFunc(l.Reasons, func(r Reason) bool { return r.When == "" && r.Characters != "" }); i >= 0 {
-			l.Summary += ", " + l.Reasons[i].Characters
-		}
-	case slices.ContainsFunc(l.Reasons, func(r Reason) bool { return r.When != "" && (r.MaxLength > 0 || r.Characters != "") }):
+	if always.MaxLength < limit.Unbounded {
+		l.MaxLength = always.MaxLength
+	}
+	if usually.MaxLength < always.MaxLength {
+		l.DefaultMaxLength = usually.MaxLength
+	}
+	hasOrdinal := slices.ContainsFunc(requirements, countsOrdinal)
+	l.Summary = limitInWords(fields, always, hasOrdinal)
+	switch headline := limitInWords(fields, usually, hasOrdinal); {
+	case headline != l.Summary && l.MaxLength > 0 && l.DefaultMaxLength > 0:
+		l.Summary = fmt.Sprintf("%s (with default values; never more than %d)", headline, l.MaxLength)
+	case headline != l.Summary:
+		l.Summary = headline + " (with default values)"
+	case l.Summary == "" && conditional:
 		l.Summary = "limited only under a condition"
-	default:
+	case l.Summary == "":
 		l.Summary = "no limit"
 	}
 	return l
 }
 
+func countsOrdinal(r limit.Requirement) bool {
+	return r.Pieces.Any(func(p *limit.Piece) bool { return p.Kind == limit.OrdinalPiece })
+}
+
+// limitInWords says what it means for some fields to be in a domain. It is empty if that is nothing.
+func limitInWords(fields []*limit.Field, d limit.Domain, hasOrdinal bool) string {
+	switch {
+	case len(fields) == 1 && !fields[0].IsInteger():
+		return Summary(fields[0], d)
+	case d.MaxLength == limit.Unbounded:
+		return ""
+	case len(fields) == 1:
+		return fmt.Sprintf("at most %d digits", d.MaxLength)
+	case hasOrdinal:
+		return "at most " + characters(d.MaxLength) + " together, with the digits of the last ordinal"
+	}
+	return "at most " + characters(d.MaxLength) + " together"
+}
+
 func reasonFor(r limit.Requirement) Reason {
-	n := r.Name
+	n, side := r.Name, limit.Side{Name: r.Name, Variant: r.Variant}
 	reason := Reason{
 		Targets: n.As, Template: n.Template.String(), Short: n.Template.Short(), Position: n.Position,
-		Arithmetic: arithmetic(r), MaxLength: r.MaxLength, When: conditionsOf(n, r.Variant),
+		Arithmetic: arithmetic(r), MaxLength: r.MaxLength, When: conditionsOf(r),
 	}
-	if r.Chars != nil {
-		reason.Characters = strings.Join(traits(r.Chars, r.Fields[0].Authored.NonEmpty().Chars), ", ")
+	if n.Enforce.InPolicy() && n.Constrains() {
+		reason.Enforce = n.Enforce
 	}
 	if reason.When == "" && len(r.Fields) == 1 {
 		// The last condition that a resource can fail while it has the field stands for those before it.
 		for _, c := range r.Conditions {
 			if c.Field != r.Fields[0] && !c.FollowsFrom(r.Fields[0]) {
-				reason.When = conditionInWords(c)
+				reason.When = conditionInWords(c, schema.Path.Dotless)
 			}
 		}
 	}
+	var asked []string
+	if r.MaxLength > 0 {
+		asked = append(asked, limitInWords(r.Fields, limit.Domain{Chars: automata.All, MaxLength: r.MaxLength}, countsOrdinal(r)))
+	}
+	if r.Chars != nil {
+		among := r.Fields[0].Authored.NonEmpty().Chars
+		reason.Characters = strings.Join(traits(r.Chars, among), ", ")
+		asked = append(asked, plainTraits(r.Chars, among)...)
+	}
+	reason.ForUsers = UserReason{Limit: strings.Join(asked, ", "), Name: outline(variantOf(side, r.Fields).Pieces)}
+	if clauses, complete := conditionsFor(side, r.Fields, schema.Path.Dotless); complete {
+		reason.ForUsers.When = List(clauses, "and")
+	} else {
+		reason.ForUsers.Intricate = true
+	}
 	return reason
+}
+
+// conditionsOf lists for the author the conditions that do not show in the template's fields.
+func conditionsOf(r limit.Requirement) string {
+	var parts []string
+	if r.Name.When != "" {
+		parts = append(parts, oneLine(r.Name.When))
+	}
+	for _, c := range r.Conditions {
+		if c.Kind == limit.Unset || c.Kind == limit.NoItems {
+			parts = append(parts, conditionInWords(c, schema.Path.Dotless))
+		}
+	}
+	return List(parts, "and")
 }
 
 // arithmetic shows how a length follows from the target's limit, "63 - 9 = 54", or says why there is none.

@@ -9,83 +9,123 @@ import (
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
+	"github.com/namesake/namesake/internal/schema"
 )
 
-// Message returns what a user reads when a write breaks the constraint.
-func Message(c limit.Constraint) string { return oneLine(cmp.Or(c.Name.Message, message(c))) }
+// MaxMessage is the most characters that a generated message has.
+const MaxMessage = 200
 
-func message(c limit.Constraint) string {
-	while := ""
-	if conditions := conditionsOf(c.Name, c.Variant); conditions != "" {
-		while = " while " + conditions
+// brevity says what a message leaves out to stay within MaxMessage. Each level includes those before it.
+type brevity int
+
+const (
+	inFull brevity = iota
+	// shortConditions names the fields of conditions by the ends of their paths, and shortSubjects does so for all fields.
+	shortConditions
+	shortSubjects
+	// noChildText names the child by its kind alone.
+	noChildText
+	// noPlaces says which characters are valid, but not where each may stand.
+	noPlaces
+	noConditions
+)
+
+// Message returns what a cluster's user reads when a write breaks the constraint: the declaration's own message, or else
+// one that names the field, the limit and the child, with no CEL or template syntax.
+func Message(c limit.Constraint) string {
+	if c.Name.Message != "" {
+		return oneLine(c.Name.Message)
+	}
+	var text []rune
+	for b := inFull; b <= noConditions; b++ {
+		text = []rune(oneLine(b.message(c)))
+		if len(text) <= MaxMessage {
+			return string(text)
+		}
+	}
+	return string(text[:MaxMessage-len("...")]) + "..."
+}
+
+func (b brevity) message(c limit.Constraint) string {
+	fields := c.Test.Reads().Fields()
+	child := func(side limit.Side, targets []string) string {
+		return childForUsers(side, targets, fields, b < noChildText)
+	}
+	side, becomes := c.Sides()[0], "it becomes"
+	if len(fields) > 1 {
+		becomes = "they become"
 	}
 	switch test := c.Test.(type) {
 	case limit.MaxLength:
-		return fmt.Sprintf("%s%s: %s is limited to %d%s", lengthDemand(test), while, TightestChild(c.Name), test.Budget.Limit, Span(test.Budget.Span))
+		return fmt.Sprintf("%s%s: %s %s, which allows %d%s",
+			b.lengthDemand(test), b.when(side, fields), becomes, child(side, tightestTargets(c.Name)), test.Budget.Limit, Span(test.Budget.Span))
 	case limit.Match:
-		return fmt.Sprintf("%s must %s%s: it is used %s", fieldName(test.Field), matchDemand(test), while, usedAs(c.Name))
+		return fmt.Sprintf("%s must %s%s: it becomes %s", b.fieldNames(fields), b.matchDemand(test, c.MayLack(test.Field)), b.when(side, fields), child(side, c.Name.As))
 	case limit.Distinct:
-		subject := cmp.Or(fieldNames(test.Reads()), "the resource")
-		if test.First.Name != test.Second.Name {
-			return fmt.Sprintf("%s must not make %s equal to %s", subject, Child(test.First.Name), Child(test.Second.Name))
+		subject, first := cmp.Or(b.fieldNames(fields), "the resource"), child(test.First, test.First.Name.As)
+		if test.SameVariant {
+			return fmt.Sprintf("%s must not give two items the same name: each becomes %s", subject, first)
 		}
-		return fmt.Sprintf("%s must not give two items the same %s", subject, strings.TrimPrefix(Child(c.Name), "the "))
+		return fmt.Sprintf("%s must not make two names equal: %s and %s", subject, first, child(test.Second, test.Second.Name.As))
 	}
-	return fmt.Sprintf("%s must make a valid name%s: %s must be %s", fieldNames(c.Test.Reads()), while, Child(c.Name), Syntax(c.Name.Accepted.Chars))
+	text := fmt.Sprintf("%s must make a valid name%s: %s %s", b.fieldNames(fields), b.when(side, fields), becomes, child(side, c.Name.As))
+	if b < noPlaces {
+		text += ", which must be " + Syntax(c.Name.Accepted.Chars)
+	}
+	return text
 }
 
-// Description returns a sentence on the children behind a field's keywords, since the server's message for a keyword cannot name them.
-func Description(l limit.FieldLimit) string {
-	var uses []string
-	for _, name := range l.Names() {
-		if use := usedAs(name); !slices.Contains(uses, use) {
-			uses = append(uses, use)
+// when returns " when spec.backup is set" and the like, or nothing.
+func (b brevity) when(side limit.Side, subjects []*limit.Field) string {
+	clauses, complete := conditionsFor(side, subjects, func(path schema.Path) string { return pathInWords(path, b >= shortConditions) })
+	switch {
+	case len(clauses) == 0 && complete:
+		return ""
+	case len(clauses) == 0 || b >= noConditions:
+		return " in this configuration"
+	case !complete:
+		clauses = append(clauses, "further conditions hold")
+	}
+	return " when " + List(clauses, "and")
+}
+
+// pathInWords names a field by its whole path, or by the last two names in it.
+func pathInWords(path schema.Path, short bool) string {
+	if path[len(path)-1].Kind == schema.Key {
+		return "each key of " + pathInWords(path[:len(path)-1], short)
+	}
+	for start, kept := len(path)-1, 0; short && start > 0; start-- {
+		if path[start].Kind == schema.Property {
+			kept++
+		}
+		if kept == 2 {
+			return path[start:].Dotless()
 		}
 	}
-	return oneLine("The value is used " + List(uses, "and") + ".")
+	return path.Dotless()
 }
 
-// usedAs completes "it is used ...".
-func usedAs(n *limit.Name) string {
-	if !n.Value {
-		return "in " + Child(n)
-	}
-	targets := nouns(n.As)
-	for i, noun := range targets {
-		targets[i] = Article(noun)
-	}
-	return "as " + List(targets, "and")
-}
-
-func fieldName(field *limit.Field) string {
-	if field.IsKey() {
-		return "each key of " + field.Parent.String()
-	}
-	return field.String()
-}
-
-// fieldNames lists the fields that the pieces read.
-func fieldNames(pieces limit.Pieces) string {
+func (b brevity) fieldNames(fields []*limit.Field) string {
 	var all []string
-	for _, field := range pieces.Fields() {
-		all = append(all, fieldName(field))
+	for _, field := range fields {
+		all = append(all, pathInWords(field.Path, b >= shortSubjects))
 	}
 	return List(all, "and")
 }
 
-func lengthDemand(test limit.MaxLength) string {
+func (b brevity) lengthDemand(test limit.MaxLength) string {
 	if bound, greatest, ok := test.OrdinalBound(); ok {
-		return fmt.Sprintf("%s must be at most %d", bound, greatest)
+		return fmt.Sprintf("%s must be at most %d", b.fieldNames([]*limit.Field{bound}), greatest)
 	}
 	parts := make([]string, len(test.Terms))
 	for i, t := range test.Terms {
+		parts[i] = b.fieldNames(limit.Pieces{t.Piece}.Fields())
 		switch t.Piece.Kind {
-		case limit.FieldPiece:
-			parts[i] = fieldName(t.Piece.Field)
 		case limit.OrdinalPiece:
-			parts[i] = "the digits of " + lastOrdinal(t.Piece)
+			parts[i] = "the highest number from " + parts[i]
+		case limit.FilterPiece:
+			parts[i] = "what is kept of " + parts[i]
 		default:
-			parts[i] = fieldNames(limit.Pieces{t.Piece}) + " as filtered"
 		}
 	}
 	subject := List(parts, "and")
@@ -95,51 +135,40 @@ func lengthDemand(test limit.MaxLength) string {
 	return subject + " must be at most " + characters(test.Max)
 }
 
-func lastOrdinal(p *limit.Piece) string {
-	switch offset := p.Ordinal.LastOffset(); {
-	case offset == -1:
-		return "the last number below " + p.Field.String()
-	case offset < 0:
-		return fmt.Sprintf("%s minus %d", p.Field, -offset)
-	case offset > 0:
-		return fmt.Sprintf("%s plus %d", p.Field, offset)
-	}
-	return p.Field.String()
-}
-
 // matchDemand completes "the field must ...".
-func matchDemand(m limit.Match) string {
+func (b brevity) matchDemand(m limit.Match, mayBeAbsent bool) string {
 	switch {
 	case m.Field.IsInteger() && m.Chars.Matches("1") && !m.Chars.Matches("-1"):
 		return "not be negative"
 	case limit.AnyLength(m.Among.Chars).NonEmpty().Within(m.Chars):
-		return "be set and not empty"
+		if mayBeAbsent {
+			return "be set and not empty"
+		}
+		return "not be empty"
 	case limit.IsQualifiedLengths(m.Chars):
 		return fmt.Sprintf("have at most %d characters before a '/', and %d after it or without one", target.MaxPrefix, target.MaxWord)
+	case b >= noPlaces && len(plainTraits(m.Chars, m.Among.Chars)) > 1:
+		return "have " + plainTraits(m.Chars, m.Among.Chars)[0] + ", in a valid order"
 	}
 	if syntax := syntaxOf(m.Chars); syntax != nil && m.Among.Chars.Equal(automata.All) {
 		return "be " + syntax.Description
 	}
-	return "have " + joinTraits(traits(m.Chars, m.Among.Chars))
+	return "have " + joinTraits(plainTraits(m.Chars, m.Among.Chars))
 }
 
-// conditionsOf lists the conditions that a reader would not guess from the fields.
-func conditionsOf(n *limit.Name, v limit.Variant) string {
-	var parts []string
-	if n.When != "" {
-		parts = append(parts, oneLine(n.When))
-	}
-	for _, c := range v.Conditions {
-		if c.Kind == limit.Unset || c.Kind == limit.NoItems {
-			parts = append(parts, conditionInWords(c))
+// Description returns the sentences on the children behind a field's keywords, since the server's message for a keyword cannot name them.
+func Description(field *limit.Field, names []*limit.Name) string {
+	var children, messages []string
+	for _, n := range names {
+		child := childForUsers(limit.Side{Name: n}, n.As, []*limit.Field{field}, true)
+		if n.Message != "" {
+			messages = append(messages, n.Message)
+		} else if !slices.Contains(children, child) {
+			children = append(children, child)
 		}
 	}
-	return List(parts, "and")
-}
-
-func conditionInWords(c limit.Condition) string {
-	return c.Field.String() + " " + map[limit.ConditionKind]string{
-		limit.Present: "is set", limit.Set: "is set", limit.Unset: "is not set",
-		limit.ForEach: "has items", limit.NoItems: "is empty", limit.Positive: fmt.Sprint("is above ", -c.Offset),
-	}[c.Kind]
+	if len(children) > 0 {
+		messages = append(messages, "The value becomes "+List(children, "and")+".")
+	}
+	return oneLine(strings.Join(messages, " "))
 }

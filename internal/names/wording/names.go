@@ -52,7 +52,7 @@ func Syntax(chars *automata.DFA) string {
 	if syntax := syntaxOf(chars); syntax != nil {
 		return syntax.Description
 	}
-	return "a name that has " + joinTraits(traits(chars, automata.All))
+	return "a name that has " + joinTraits(plainTraits(chars, automata.All))
 }
 
 // syntaxOf returns the syntax that has these strings, apart from the empty one, or nil.

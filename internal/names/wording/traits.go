@@ -19,6 +19,13 @@ const (
 
 // traits says how the strings of chars differ from the others of among. Each completes "it must have ...".
 func traits(chars, among *automata.DFA) []string {
+	return traitsQuoting(chars, among, maxQuotedPattern)
+}
+
+// plainTraits is traits without any regular expression.
+func plainTraits(chars, among *automata.DFA) []string { return traitsQuoting(chars, among, 0) }
+
+func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 	wanted := limit.Must(chars.Intersect(among))
 	if wanted.Equal(among) {
 		return nil
@@ -65,10 +72,10 @@ func traits(chars, among *automata.DFA) []string {
 		say("at least one character", `(?s).`)
 	}
 	if !(limit.AnyLength(said)).NonEmpty().Within(wanted) {
-		if pattern, ok := limit.PatternFor(chars, among); ok && len(pattern) <= maxQuotedPattern {
+		if pattern, ok := limit.PatternFor(chars, among); ok && len(pattern) <= longestPattern {
 			found = append(found, "the form "+pattern)
 		} else {
-			found = append(found, "a form that the target accepts")
+			found = append(found, "a form that suits the name")
 		}
 	}
 	return found

@@ -1,0 +1,116 @@
+package emit
+
+import (
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/condition"
+	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/wording"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+// crdRule is a Rule as a CRD holds it.
+//
+// The server forgives a stored violator only while a rule's whole node is unchanged, and before 1.33 never on a status
+// write, so the rule does the forgiving itself. One validation can check both creates and updates, with an optional
+// oldSelf. But the server does not know the size of anything inside that, so a rule with a loop takes two.
+type crdRule struct {
+	Rule
+	message, fieldPath string
+	// single says that one validation does both checks. Otherwise form is the index of the form of Updates that is in use.
+	single bool
+	form   int
+}
+
+func newCRDRule(v *limit.Version, base *schema.Props, c limit.Constraint, skippedForms int) *crdRule {
+	r := &crdRule{Rule: Translate(c, anchorFor(v.Root, c), condition.CRD), message: wording.Message(c)}
+	r.fieldPath = fieldPathFor(schema.Root(base).At(r.Anchor.Path), c)
+	r.single = r.createOrUpdate != nil && !c.UpdateOnly && skippedForms == 0
+	r.form = max(0, min(skippedForms, len(r.Updates)-1))
+	return r
+}
+
+func (r *crdRule) hasCheaperForm() bool { return r.single || r.form+1 < len(r.Updates) }
+
+func (r *crdRule) useCheaperForm() {
+	if r.single {
+		r.single = false
+	} else {
+		r.form++
+	}
+}
+
+// withTersePatterns returns the rule with its patterns in their cheapest spelling, or nil if they have that already.
+func (r *crdRule) withTersePatterns() *crdRule {
+	terse := *r
+	terse.Rule = translate(r.Constraint, r.Anchor, condition.CRD, true)
+	if terse.Holds.Text == r.Holds.Text {
+		return nil
+	}
+	terse.single, terse.form = terse.createOrUpdate != nil && !r.UpdateOnly, 0
+	return &terse
+}
+
+// freezes reports whether the form in use keeps a stored violator from changing a list or map with keys at all, where another would not.
+func (r *crdRule) freezes() bool { return r.keyed != nil && r.form > 0 && !r.hasCheaperForm() }
+
+// validation is one entry of x-kubernetes-validations, and says which writes it checks.
+type validation struct {
+	rule               *crdRule
+	onCreate, onUpdate bool
+}
+
+func (r *crdRule) validations() []validation {
+	if r.single {
+		return []validation{{rule: r, onCreate: true, onUpdate: true}}
+	}
+	var validations []validation
+	if !r.UpdateOnly {
+		validations = append(validations, validation{rule: r, onCreate: true})
+	}
+	if len(r.Updates) > 0 {
+		validations = append(validations, validation{rule: r, onUpdate: true})
+	}
+	return validations
+}
+
+func (v validation) entry() apiextensionsv1.ValidationRule {
+	r := v.rule
+	entry := apiextensionsv1.ValidationRule{Message: r.message, FieldPath: r.fieldPath}
+	switch {
+	case v.onCreate && v.onUpdate:
+		entry.Rule = r.createOrUpdate.Text
+	case v.onCreate:
+		entry.Rule = celexpr.Or(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), r.Holds).Text
+	default:
+		// A write that leaves the lists alone skips the loops, so that no stored object is too large to be deleted.
+		entry.Rule = celexpr.Or(r.skipsLoops, r.Updates[r.form].Expr).Text
+	}
+	if v.onCreate {
+		entry.OptionalOldSelf = new(true)
+	}
+	return entry
+}
+
+// validationID is how the server's problems point to a validation: by its node and its place among that node's validations.
+type validationID struct {
+	field string
+	index int
+}
+
+// withRules returns a copy of the schema that has the rules in their current forms, and says where each went.
+func withRules(base *schema.Props, rules []*crdRule) (*schema.Props, map[validationID]validation) {
+	root, placed := base, map[validationID]validation{}
+	for _, r := range rules {
+		root = schema.Edited(root, r.Anchor.Path, func(s *schema.Props) {
+			for _, v := range r.validations() {
+				placed[validationID{r.Anchor.Path.Unquoted(), len(s.XValidations)}] = v
+				s.XValidations = append(slices.Clip(s.XValidations), v.entry())
+			}
+		})
+	}
+	return root, placed
+}
