@@ -41,6 +41,9 @@ var resultTypes = func() map[string]valueType {
 	return results
 }()
 
+// stringFunctions are those whose first operand can only be a string.
+var stringFunctions = strings.Fields("contains startsWith endsWith matches find findAll lowerAscii upperAscii trim replace split charAt substring")
+
 // parsers maps each function that parses a string to the one that tells whether it can.
 var parsers = map[string]string{
 	"url": "isURL", "quantity": "isQuantity", "ip": "isIP", "cidr": "isCIDR", "semver": "isSemver",
@@ -105,6 +108,12 @@ func (t *translator) function(call ast.CallExpr, env environment) value {
 		result.valueType = args[0].element()
 	case "distinct", "sort", "reverse":
 		result.valueType = args[0].valueType
+	case "indexOf", "lastIndexOf":
+		if args[0].kind == stringKind {
+			// Older servers end in an error where the string is empty, or shorter than what is looked for.
+			tooShort := celexpr.Compare(celexpr.Call("size", exprs[0]), "<", celexpr.Call("size", exprs[1]))
+			result.expr = celexpr.If(tooShort, celexpr.Int(-1), celexpr.If(celexpr.IsNotEmpty(exprs[0]), result.expr, celexpr.Int(0)))
+		}
 	case "validate", "format.named":
 		return unwrapped(result)
 	}
@@ -122,10 +131,10 @@ func (t *translator) argument(function string, position int, v value) value {
 		return computed(stringKind, celexpr.Call("string", t.read(v).expr))
 	case position > 0 && (function == "charAt" || function == "substring"):
 		v = t.narrowed(v, intKind)
-	case position > 1 || function == "add" || function == "sub" || strings.HasPrefix(function, "get"):
-		t.refuse(function)
-	default:
+	case position == 0 && slices.Contains(stringFunctions, function):
 		v = t.narrowed(v, stringKind)
+	default:
+		t.fail("Convert it with int(...) or string(...) first.", "when cannot pass an int-or-string to %s", function)
 	}
 	return t.read(v)
 }

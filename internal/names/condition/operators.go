@@ -2,6 +2,7 @@ package condition
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -37,16 +38,16 @@ func (t *translator) call(e ast.Expr, env environment) value {
 	case operators.NotEquals:
 		return negation(t.equality(operand(0), operand(1)))
 	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
-		a, b := operand(0), operand(1)
-		return t.comparison(t.narrowed(a, b.kind), symbol, t.narrowed(b, a.kind))
+		a, b := t.alike(operand(0), symbol, operand(1))
+		return t.comparison(a, symbol, b)
 	case operators.In:
 		return t.membership(operand(0), operand(1))
 	case operators.Negate:
 		v := t.narrowed(operand(0), intKind)
 		return t.arithmetic(literal(zeroConstants[v.kind]), "-", v)
 	case operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo:
-		a, b := operand(0), operand(1)
-		return t.arithmetic(t.narrowed(a, b.kind), symbol, t.narrowed(b, a.kind))
+		a, b := t.alike(operand(0), symbol, operand(1))
+		return t.arithmetic(a, symbol, b)
 	case operators.Index, operators.OptIndex:
 		v := t.subscript(operand(0), args[1], env)
 		v.isOptional = v.isOptional || function == operators.OptIndex
@@ -61,6 +62,23 @@ func (t *translator) call(e ast.Expr, env environment) value {
 		return t.macro(function, macro, env)
 	}
 	return t.function(e.AsCall(), env)
+}
+
+// alike reads an int-or-string as the type of the other operand. The server's compiler lets it stand beside any type,
+// so a mismatch would show only when the rule runs.
+func (t *translator) alike(a value, symbol string, b value) (value, value) {
+	if a.kind != intOrStringKind && b.kind != intOrStringKind {
+		return a, b
+	}
+	to := intKind
+	if a.kind == stringKind || b.kind == stringKind {
+		to = stringKind
+	}
+	a, b = t.narrowed(a, to), t.narrowed(b, to)
+	if a.kind != b.kind || to == stringKind && strings.ContainsAny(symbol, "-*/%") {
+		t.fail("Convert it with int(...), double(...) or string(...).", "when cannot use %s on an int-or-string and this other operand", symbol)
+	}
+	return a, b
 }
 
 func negation(v value) value {
@@ -168,6 +186,9 @@ func compareConstants(a ref.Val, symbol string, b ref.Val) (holds, isKnown bool)
 }
 
 func (t *translator) membership(element, collection value) value {
+	if collection.kind != listKind && collection.kind != mapKind {
+		return t.fail("", `when has "in" before a value that is neither a list nor a map`)
+	}
 	if collection.kind == mapKind {
 		element = t.narrowed(element, stringKind)
 	} else {

@@ -192,17 +192,12 @@ func (t *translator) read(v value) value {
 	return v
 }
 
-// narrowed returns an int-or-string as the integer or the string that it may hold. Any other value stays as it is.
+// narrowed returns an int-or-string as the intKind or stringKind that it may hold. Any other value stays as it is.
 func (t *translator) narrowed(v value, to kind) value {
 	if v.kind != intOrStringKind {
 		return v
 	}
-	name := "string"
-	if to == intKind || to == doubleKind {
-		name, to = "int", intKind
-	} else {
-		to = stringKind
-	}
+	name := map[kind]string{intKind: "int", stringKind: "string"}[to]
 	v = t.use(v)
 	v.kind = to
 	return v.guardedBy(celexpr.Compare(celexpr.Call("type", v.expr), "==", celexpr.Atom(name)))
