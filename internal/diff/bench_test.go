@@ -46,7 +46,7 @@ func BenchmarkManyChanges(b *testing.B) {
 		required bool
 	}{{50, true}, {500, true}, {200, false}, {2000, false}} {
 		b.Run(fmt.Sprintf("fields=%d/required=%t", c.fields, c.required), func(b *testing.B) {
-			old, next := manyChanges(c.fields, c.required)
+			old, next := expand(wideObject(c.fields, "{text<< ~~ , maxLength: 5>>}", c.required, ""))
 			for b.Loop() {
 				if findings := compare(b, old, next); len(findings) != c.fields || verdictOf(findings) != finding.Breaking {
 					b.Fatalf("%d findings, which are %s", len(findings), verdictOf(findings))
@@ -56,14 +56,15 @@ func BenchmarkManyChanges(b *testing.B) {
 	}
 }
 
-func manyChanges(count int, required bool) (old, next string) {
+// wideObject returns the shorthand of an object whose fields f0, f1 and so on have one schema. more is added to its own.
+func wideObject(count int, field string, required bool, more string) string {
 	var names, fields []string
 	for i := range count {
 		names = append(names, fmt.Sprint("f", i))
-		fields = append(fields, names[i]+": {text<< ~~ , maxLength: 5>>}")
+		fields = append(fields, names[i]+": "+field)
 	}
-	if !required {
-		names = nil
+	if required {
+		more += ", required: [" + strings.Join(names, ", ") + "]"
 	}
-	return expand("{obj, required: [" + strings.Join(names, ", ") + "], props: {" + strings.Join(fields, ", ") + "}}")
+	return "{obj, props: {" + strings.Join(fields, ", ") + "}" + more + "}"
 }

@@ -28,10 +28,10 @@ type change struct {
 	subject string
 
 	// field is the path in an object, or "" for a change to the CRD as a whole.
-	field           string
-	origin          manifest.Origin
-	crd, kind       string
-	severalVersions bool
+	field          string
+	origin         manifest.Origin
+	crd, kind      string
+	servedVersions int
 }
 
 // path is the place that the finding shows.
@@ -84,7 +84,7 @@ type claim struct {
 func (p *pair) record(c change) {
 	side := cmp.Or(p.next, p.old)
 	c.origin, c.crd, c.kind = side.Origin, side.Def.Name, side.Def.Spec.Names.Kind
-	c.severalVersions = servedVersions(side.Def) > 1
+	c.servedVersions = servedVersions(side.Def)
 	if c.field == "" {
 		c.cause = c.crd + " " + c.cause
 	}

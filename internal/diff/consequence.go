@@ -109,18 +109,17 @@ func (e *evidence) afterAlteration() storedObjects {
 
 func (e *evidence) afterRefusal() storedObjects {
 	c, w := e.claim, e.witness
-	const fixFirst = "Do so for existing objects before you upgrade: afterwards they can be neither updated nor finalized until they comply."
-	applyErr := e.applyError()
+	const fixFirst = "Fix existing objects before you upgrade: afterwards every other write to them is refused, even the removal of a finalizer."
 	switch {
 	case !c.pair.Server.Ratchets() && !e.isAbout(canonical.Unique) && (c.Check == nil || !encode.UsesOldSelf(c.Check)):
 		return storedObjects{finding.Stranded, "Stored objects like it are STRANDED on " + c.pair.Server.String() +
 			", which checks unchanged values too: every write that does not fix them is refused.", fixFirst}
 	case w.Stranded:
 		return storedObjects{finding.Stranded, "Stored objects like it are STRANDED: every write that does not fix them is refused, even the removal of a finalizer.", fixFirst}
-	case applyErr != nil:
+	case e.stopsApply():
 		return storedObjects{
 			finding.Stranded,
-			"Stored objects like it are STRANDED for server-side apply, which can no longer read them. Only a patch or an update can fix them:\n  " + brief(applyErr.Error()),
+			"Stored objects like it are STRANDED for server-side apply, which can no longer read them and fails. Only a patch or an update can fix them.",
 			"Fix existing objects with a patch: server-side apply fails on them until then.",
 		}
 	case c.Check != nil && encode.UsesOldSelf(c.Check):
@@ -145,18 +144,15 @@ func (e *evidence) afterRefusal() storedObjects {
 	return stored
 }
 
-// applyError returns why server-side apply cannot read the stored witness. That takes another type, or a list item without its key.
-func (e *evidence) applyError() error {
-	if !slices.Contains([]string{TypeChanged.ID, MergeChanged.ID, RequiredChanged.ID}, e.change.rule.ID) {
-		return nil
-	}
-	return e.claim.NewEndpoint.ApplyError(e.witness.Stored)
+// stopsApply reports whether server-side apply cannot read the stored witness. That takes another type, or a list item without its key.
+func (e *evidence) stopsApply() bool {
+	return slices.Contains([]string{TypeChanged.ID, MergeChanged.ID, RequiredChanged.ID}, e.change.rule.ID) && e.claim.NewEndpoint.ApplyError(e.witness.Stored) != nil
 }
 
 func forgivenWhile(unchanged ...schema.Path) storedObjects {
 	var paths, dotless []string
 	for _, path := range unchanged {
-		paths, dotless = append(paths, path.String()), append(dotless, path.Dotless())
+		paths, dotless = append(paths, path.String()), append(dotless, "`"+path.Dotless()+"`")
 	}
 	stay := " stays as it is."
 	if len(paths) > 1 {
@@ -182,7 +178,7 @@ func (e *evidence) afterTransitionRule() storedObjects {
 		}
 		if slices.ContainsFunc(e.change.claims, func(c *claim) bool { return c.RefusesUpdate(c.Claim, e.witness.Stored, raised) }) {
 			stored.forAuthors += fmt.Sprintf(" One that breaks the rule can no longer scale up: raising %s is refused.", path)
-			stored.forUsers += fmt.Sprintf(" Those that do not comply cannot raise %s.", path.Dotless())
+			stored.forUsers += fmt.Sprintf(" Those that do not comply cannot raise `%s`.", path.Dotless())
 		}
 	}
 	return stored

@@ -24,11 +24,16 @@ func TestMain(m *testing.M) { kubetest.Main(m) }
 
 func compare(t testing.TB, old, next string) []finding.Finding {
 	t.Helper()
+	return compareOn(t, kube.Newest, old, next)
+}
+
+func compareOn(t testing.TB, server kube.Version, old, next string) []finding.Finding {
+	t.Helper()
 	oldSet, newSet, err := diff.Read([]*manifest.File{manifest.FromBytes("old.yaml", []byte(old))}, []*manifest.File{manifest.FromBytes("new.yaml", []byte(next))}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	findings, _, err := diff.Compare(oldSet, newSet, diff.Options{All: true})
+	findings, _, err := diff.Compare(oldSet, newSet, diff.Options{Server: server, All: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -156,6 +161,7 @@ func TestSchemas(t *testing.T) {
 				if got := verdictOf(findings); string(got) != want {
 					t.Errorf("%s\nis %s%s", line, got, describe(findings))
 				}
+				replayInProcess(t, line, old, next, findings)
 			})
 		}
 	}

@@ -25,6 +25,14 @@ func pick[T any](g generator, from ...T) T { return from[g.IntN(len(from))] }
 
 func (g generator) small() int64 { return int64(g.IntN(5)) }
 
+// limit is a small number or, now and then, one around 2^53, where a float64 stops counting in ones.
+func (g generator) limit() int64 {
+	if g.IntN(6) == 0 {
+		return 1<<53 - 2 + g.small()
+	}
+	return g.small()
+}
+
 func (g generator) schema(depth int) schema {
 	kinds := []string{"string", "string", "integer", "integer", "number", "boolean", "ios"}
 	if depth > 0 {
@@ -72,9 +80,9 @@ func (g generator) constrain(s schema) {
 			pick(g, "anyOf", "oneOf", "allOf"): []any{schema{"pattern": pick(g, patterns...)}, schema{"maxLength": g.small()}},
 		})
 	case "integer", "number", nil:
-		maps.Copy(options, schema{"minimum": g.small() - 1, "maximum": g.small(), "multipleOf": 1 + g.small()})
+		maps.Copy(options, schema{"minimum": g.small() - 1, "maximum": g.limit(), "multipleOf": 1 + g.small()})
 		if s["type"] != nil {
-			options["enum"] = []any{g.small(), g.small()}
+			options["enum"] = []any{g.limit(), g.limit()}
 			options[pick(g, "anyOf", "oneOf")] = []any{schema{"maximum": g.small()}, schema{"minimum": g.small()}}
 		}
 		if s["type"] == "number" {
@@ -124,9 +132,10 @@ func (g generator) condition(x string, s schema, depth int) string {
 		return pick(g, "size("+x+")"+compare+n, x+" == "+word, x+" != "+word, x+".startsWith("+word+")", x+" in ['a', "+word+"]",
 			fmt.Sprintf("%s.matches(%q)", x, pick(g, patterns...)), x+".upperAscii() == "+word, x+compare+word)
 	case "integer":
+		n = fmt.Sprint(g.limit())
 		return pick(g, x+compare+n, x+compare+n, x+" % 2"+compare+"0", x+" * 2 - 1"+compare+n, x+" / 2"+compare+"1")
 	case "number":
-		return x + compare + n + pick(g, ".0", ".5")
+		return x + pick(g, "", "", " + 0.1", " * 3.0", " + 0.1 - 0.1") + compare + pick(g, n+".0", n+".5", "0.3", x)
 	case "boolean":
 		return pick(g, x, "!"+x)
 	case "array":
@@ -160,21 +169,7 @@ func (g generator) condition(x string, s schema, depth int) string {
 // mutated returns a copy of a schema with one edit somewhere.
 func (g generator) mutated(root schema) schema {
 	root = runtime.DeepCopyJSON(root)
-	var nodes []schema
-	var collect func(schema)
-	collect = func(s schema) {
-		nodes = append(nodes, s)
-		properties, _ := s["properties"].(schema)
-		for _, name := range slices.Sorted(maps.Keys(properties)) {
-			collect(properties[name].(schema))
-		}
-		for _, keyword := range []string{"items", "additionalProperties"} {
-			if child, ok := s[keyword].(schema); ok {
-				collect(child)
-			}
-		}
-	}
-	collect(root)
+	nodes := nodesOf(root)
 	s := pick(g, nodes...)
 	properties, isObject := s["properties"].(schema)
 	switch choice := g.IntN(10); {
@@ -183,6 +178,9 @@ func (g generator) mutated(root schema) schema {
 		g.constrain(s)
 	case choice < 3 && isObject:
 		delete(properties, pick(g, fieldNames...))
+	case choice == 9 && len(nodes) > 1:
+		nullable := pick(g, nodes[1:]...)
+		nullable["nullable"] = nullable["nullable"] != true
 	case choice < 5:
 		if keyword := pick(g, slices.Sorted(maps.Keys(s))...); !strings.Contains("type items properties additionalProperties", keyword) {
 			delete(s, keyword)
@@ -192,6 +190,37 @@ func (g generator) mutated(root schema) schema {
 		g.constrain(s)
 	}
 	return root
+}
+
+// reshaped returns a copy of a schema in which one node has another type, default or treatment of null, or fewer fields.
+func (g generator) reshaped(root schema) schema {
+	root = runtime.DeepCopyJSON(root)
+	s := pick(g, nodesOf(root)[1:]...)
+	switch g.IntN(5) {
+	case 0:
+		s["default"] = g.value(s, 0)
+	case 1:
+		s["nullable"] = s["nullable"] != true
+	default:
+		clear(s)
+		maps.Copy(s, g.schema(2))
+	}
+	return root
+}
+
+// nodesOf lists a schema and all those below it.
+func nodesOf(s schema) []schema {
+	nodes := []schema{s}
+	properties, _ := s["properties"].(schema)
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		nodes = append(nodes, nodesOf(properties[name].(schema))...)
+	}
+	for _, keyword := range []string{"items", "additionalProperties"} {
+		if child, ok := s[keyword].(schema); ok {
+			nodes = append(nodes, nodesOf(child)...)
+		}
+	}
+	return nodes
 }
 
 // value returns a value of the schema's type, which may well fail its constraints. One in nulls is null.
@@ -206,9 +235,9 @@ func (g generator) value(s schema, nulls int) any {
 	case "string":
 		return pick(g, words...)
 	case "integer":
-		return int64(g.IntN(8) - 2)
+		return pick(g, int64(g.IntN(8)-2), g.limit())
 	case "number":
-		return float64(g.IntN(16)-4) / 2
+		return float64(g.IntN(16)-4) / pick(g, 2.0, 10.0)
 	case "boolean":
 		return g.IntN(2) == 0
 	case "array":

@@ -25,6 +25,8 @@ type side struct {
 	document *manifest.Document
 	// hasWebhook is set if a webhook converts between its versions, by its own spec or by a patch.
 	hasWebhook bool
+	// storedVersions is as written. Only a CRD that was read from a cluster has it.
+	storedVersions []string
 }
 
 // newPair returns nil if the spec has not changed. Labels and annotations mean nothing to the users of a CRD.
@@ -51,7 +53,11 @@ func (s *Set) decode(name string) (*side, error) {
 	if err != nil {
 		return nil, err
 	}
-	crd.Def = kube.DefaultedCRD(crd.Def)
 	conversion := crd.Def.Spec.Conversion
-	return &side{crd, s.crds[name], s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter}, nil
+	decoded := &side{
+		CRD: crd, document: s.crds[name], storedVersions: crd.Def.Status.StoredVersions,
+		hasWebhook: s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter,
+	}
+	crd.Def = kube.DefaultedCRD(crd.Def)
+	return decoded, nil
 }

@@ -34,7 +34,7 @@ const recreateSteps = "The CRD cannot be updated in place: export its objects, d
 func (c *change) releaseNotes(verdict finding.Verdict, stored storedObjects) []finding.ReleaseNote {
 	note := finding.ReleaseNote{
 		Section: c.section, CRD: c.crd, Version: c.version, Path: c.path(), Kind: c.kind,
-		AboutField: c.field != "" && c.field != ".", SeveralVersions: c.severalVersions, Text: c.note, Detail: c.detail,
+		AboutField: c.field != "" && c.field != ".", ServedVersions: c.servedVersions, Text: c.note, Detail: c.detail,
 	}
 	if note.Text.Format == "" {
 		note.Text = c.what

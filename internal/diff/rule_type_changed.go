@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
@@ -91,6 +92,10 @@ func (s schemaPair) compareNullable(step schema.Step, child schemaPair) bool {
 	case step.IsEach() && s.hasChecksOnValues():
 		j = s.proveOrQueueWitness(null, "An explicit null used to be dropped. Now the checks on the map see it.", j)
 	}
+	if j.isSafe() && !refusedNull && s.isComparedWhole(child.path) {
+		null.Goal, null.Check = encode.At(s.path, encode.Replaces()), nil
+		j = s.proveOrQueueWitness(null, "An explicit null used to be dropped. Now it differs from a stored object without the field.", j)
+	}
 	child.record(".nullable", change{rule: TypeChanged, cause: "nullable", what: phrase("is now nullable"), judgement: j})
 	return j.isSafe() && !refusedNull
 }
@@ -105,6 +110,24 @@ func (s schemaPair) hasChecksOnValues() bool {
 	for depth := range s.path {
 		if slices.ContainsFunc(s.New.At(s.path[:depth]).Checks, func(c *canonical.Check) bool { return c.Keyword == canonical.Rule && encode.Mentions(c, s.name()) }) {
 			return true
+		}
+	}
+	return false
+}
+
+// isComparedWhole reports whether a transition rule reads a value that contains the one at path, as self == oldSelf does.
+func (s schemaPair) isComparedWhole(path schema.Path) bool {
+	for depth := range path {
+		for _, check := range s.New.At(path[:depth]).Checks {
+			if !encode.UsesOldSelf(check) {
+				continue
+			}
+			rule, err := celexpr.Parse(check.Text)
+			if err != nil || slices.ContainsFunc(rule.Reads, func(r celexpr.Read) bool {
+				return r.Old && !r.Shallow && path[depth:len(path)-1].HasPrefix(r.Path)
+			}) {
+				return true
+			}
 		}
 	}
 	return false

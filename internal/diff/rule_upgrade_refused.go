@@ -31,7 +31,7 @@ func (p *pair) refusals() {
 		installed = p.old.Def
 	}
 	problems := slices.DeleteFunc(kube.ValidateCRDUpdate(p.next.Def, installed, p.Server), func(problem kube.Problem) bool {
-		return installed != nil && p.hasOwnRule(problem.Path)
+		return installed != nil && hasOwnRule(problem)
 	})
 	var before []kube.Problem
 	if len(problems) > 0 && installed != nil {
@@ -55,12 +55,9 @@ func (p *pair) refusals() {
 	}
 }
 
-// hasOwnRule reports whether another rule says in plainer words why the server refuses an update at this path.
-func (p *pair) hasOwnRule(path string) bool {
-	old, next := p.old.Def.Spec, p.next.Def.Spec
-	return strings.HasPrefix(path, ".status.storedVersions") ||
-		path == ".spec.scope" && old.Scope != next.Scope ||
-		path == ".spec.names.kind" && old.Names.Kind != next.Names.Kind
+// hasOwnRule reports whether another rule says in plainer words why the server refuses an update.
+func hasOwnRule(problem kube.Problem) bool {
+	return problem.Kind == kube.StoredVersionMissing || problem.Kind == kube.Immutable && (problem.Path == ".spec.scope" || problem.Path == ".spec.names.kind")
 }
 
 // namesOf decodes only what the naming controller reads of a CRD.

@@ -34,17 +34,15 @@ func (p *pair) versionRemoved(old *version) {
 	migrate := "On a cluster that has ever stored it, first rewrite all objects, and take " + name + " out of the CRD's status.storedVersions."
 	c := change{rule: VersionRemoved, source: ".spec.versions", version: name, cause: "removed " + name, note: phrase("loses version %s", name)}
 	c.detail = upgradeSteps[VersionRemoved.ID] + " " + migrate
-	// Only a CRD that was read from a cluster has this list.
-	storedVersions := p.old.Def.Status.StoredVersions
 	switch {
-	case old.Storage || slices.Contains(storedVersions, name):
+	case old.Storage || slices.Contains(p.old.storedVersions, name):
 		c.what = phrase("loses version %s, in which objects are stored", name)
 		c.judgement = breaking(finding.Stranded, notFound+"A cluster that has the old CRD refuses the new one, because status.storedVersions lists "+name+".\n"+
 			"Stored objects are stranded in it. Keep it with storage: false until all are rewritten.")
 	case old.Served:
 		c.what = c.note
 		c.judgement = breaking(finding.Forgiven, notFound+"Stored objects are forgiven, but a cluster whose status.storedVersions still lists "+name+" refuses the new CRD.")
-	case len(storedVersions) > 0:
+	case len(p.old.storedVersions) > 0:
 		c.what = phrase("loses version %s, which was neither served nor stored", name)
 		c.judgement = safe("No client can be using it, and the old CRD's status.storedVersions does not list it.")
 	default:

@@ -8,11 +8,11 @@ type ReleaseNote struct {
 	Kind               string
 	// AboutField is set if Path is a field of the objects. Otherwise the note is about the kind as a whole.
 	AboutField bool
-	// SeveralVersions is set if the reader needs to be told the version, because the kind has others.
-	SeveralVersions bool
+	// ServedVersions counts the versions of the kind. A change to all of them needs to name none.
+	ServedVersions int
 	// Text completes a sentence that starts with the field or the kind.
 	Text Phrase
-	// Detail is whole sentences of plain text: what to do, or what a new field is for.
+	// Detail is whole sentences: what to do, or what a new field is for. Its only markup is `code` in backticks.
 	Detail string
 }
 

@@ -88,8 +88,13 @@ func KeywordOf(err *field.Error) string {
 // FieldOf returns the path of the value that an error is about, as in "spec.pools[0].size". Errors from anyOf
 // and its like, and from a number's format, have it only in their text.
 func FieldOf(err *field.Error) string {
-	if match := pathInDetail.FindStringSubmatch(err.Detail); match != nil && err.Field == "<nil>" {
+	match := pathInDetail.FindStringSubmatch(err.Detail)
+	switch {
+	case match != nil && err.Field == "<nil>":
 		return strings.TrimPrefix(match[1]+match[2], ".")
+	case match != nil && err.Field == "status":
+		// In a write to /status, the path in the text starts there.
+		return strings.TrimSuffix("status."+strings.TrimPrefix(match[1]+match[2], "."), ".")
 	}
 	return strings.TrimPrefix(err.Field, ".")
 }

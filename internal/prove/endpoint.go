@@ -3,6 +3,7 @@ package prove
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -12,6 +13,7 @@ import (
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/prove/encode"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // Endpoint is one version of one CRD, as a client meets it. It is compiled when it is first needed,
@@ -80,11 +82,19 @@ func (h *History) Write(object map[string]any) admission.Result {
 	}
 	writesStatus := e.hasStatusSubresource() && !h.skipStatus
 	if writesStatus && len(result.Errors) == 0 && !reflect.DeepEqual(result.Object["status"], object["status"]) {
-		if !reflect.DeepEqual(result.Object, h.stored) {
-			h.record(withoutStatus(object), "", result)
+		first := result
+		first.Pruned = slices.DeleteFunc(slices.Clone(first.Pruned), pathMatcher(schema.Properties("status")))
+		result = e.served.UpdateStatus(first.Object, object)
+		switch {
+		case !first.Accepted():
+			// Under strict validation, an unknown field ends the writes here.
+			h.record(object, "", first)
+		case reflect.DeepEqual(first.Object, h.stored):
+			h.record(object, "status", result)
+		default:
+			h.record(withoutStatus(object), "", first)
+			h.record(object, "status", result)
 		}
-		result = e.served.UpdateStatus(result.Object, object)
-		h.record(object, "status", result)
 	} else {
 		h.record(object, "", result)
 	}

@@ -92,17 +92,7 @@ func EvaluationError(err *field.Error) string {
 // errorsAt returns the errors about the value at path, or about something inside it.
 func errorsAt(path schema.Path, errs field.ErrorList) field.ErrorList {
 	isHere := pathMatcher(path)
-	return slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !isHere(fieldOf(err)) })
-}
-
-var pathInDetail = regexp.MustCompile(`(?s)^"(.*?)" must (?:not )?validate|value must be of type .*? in (.*)$`)
-
-// fieldOf returns the path of an error. Those about anyOf and its like, and about a number's format, have it only in their text.
-func fieldOf(err *field.Error) string {
-	if match := pathInDetail.FindStringSubmatch(err.Detail); match != nil && err.Field == "<nil>" {
-		return strings.TrimPrefix(match[1]+match[2], ".")
-	}
-	return strings.TrimPrefix(err.Field, ".")
+	return slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return !isHere(kube.FieldOf(err)) })
 }
 
 // pathMatcher returns a test for the server's spellings of a path, and of what is below it.

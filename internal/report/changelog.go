@@ -116,7 +116,7 @@ func changelogEntries(changes []finding.Finding) map[string][]*changelogEntry {
 			}
 		}
 		// The text of some notes names the version already.
-		if entry := index[k]; note.SeveralVersions && note.Version != "" && !slices.Contains(note.Text.Args, note.Version) && !slices.Contains(entry.versions, note.Version) {
+		if entry := index[k]; note.Version != "" && !slices.Contains(note.Text.Args, note.Version) && !slices.Contains(entry.versions, note.Version) {
 			entry.versions = append(entry.versions, note.Version)
 		}
 	}
@@ -165,11 +165,10 @@ func (e *changelogEntry) markdown() string {
 	if len(fields) > 0 {
 		line = "- " + codeSpan(fields[0])
 	}
-	line += " " + e.text
-	if len(e.versions) > 0 {
-		line += " in " + escapeMarkdown(strings.Join(e.versions, ", "))
+	if len(e.versions) > 0 && len(e.versions) < e.ServedVersions {
+		line += " (" + escapeMarkdown(strings.Join(e.versions, ", ")) + ")"
 	}
-	line += "."
+	line += " " + e.text + "."
 	if e.Detail != "" {
 		line += " " + proseMarkdown(e.Detail)
 	}

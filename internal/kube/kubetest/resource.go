@@ -104,6 +104,13 @@ func (r *Resource) Patch(obj Object, patch string, subresource ...string) (Resul
 	})
 }
 
+// Apply sends obj with server-side apply, and takes over the fields of other managers.
+func (r *Resource) Apply(obj Object) (Result, error) {
+	return r.do(obj, func(q request) (*unstructured.Unstructured, error) {
+		return q.client.Apply(q.ctx, q.object.GetName(), q.object, metav1.ApplyOptions{FieldManager: "test", Force: true})
+	})
+}
+
 // Get reads the stored object of obj's name.
 func (r *Resource) Get(obj Object) (Result, error) {
 	return r.do(obj, func(q request) (*unstructured.Unstructured, error) {
