@@ -28,7 +28,7 @@ var Rules = []finding.Rule{NameCollision, NameLacksNamespace}
 // Check compares the names of the solved versions of a run. The inputs give the scope of each kind that is a target.
 func Check(inputs []solve.Input, versions []*limit.Version, server kube.Version) []finding.Finding {
 	children := childrenOf(inputs, versions, int(server))
-	return append(sharedNames(children), lackingNamespace(children)...)
+	return slices.Concat(sharedNames(children), ambiguousNamespaces(children), lackingNamespace(children))
 }
 
 // child is one declaration, as the name of one kind of object.

@@ -90,7 +90,12 @@ func TestOneKind(t *testing.T) {
 		{"Service N, Service N-{.spec.port}", `Set "demo" (spec.port "1024") and Set "demo-1024" both get the Service "demo-1024"`},
 		{"Secret N-tls, Secret webhook-tls", `any Set and Set "webhook" both get the Secret "webhook-tls"`},
 		{"ClusterRole N-reader", `Set "demo" in the namespace "a" and its twin in "b" both get the ClusterRole "demo-reader"`},
+		{"ClusterRole x-{.metadata.namespace}-N",
+			`Set "a-demo" (metadata.namespace "team") and Set "demo" (metadata.namespace "team-a") both get the ClusterRole "x-team-a-demo"`},
+		{"ClusterRole N-{.metadata.namespace}",
+			`Set "demo-a" (metadata.namespace "team") and Set "demo" (metadata.namespace "a-team") both get the ClusterRole "demo-a-team"`},
 
+		{"ClusterRole {.metadata.namespace}.N, ClusterRoleBinding {.metadata.namespace}-x, Secret {.metadata.namespace}-N", ""},
 		{"Service N-rw, Service N-ro, Service N-r", ""},
 		{"Service N, StatefulSet N-x, Service N", ""},
 		{"LabelValue N, LabelValue N-x, VolumeName N, VolumeName N-x", ""},
@@ -99,7 +104,7 @@ func TestOneKind(t *testing.T) {
 		{"Service N-{ordinal 9}, Service N-{.spec.letters}", ""},
 		{"Service N, Service N-{hash 8}, Service N-{.metadata.uid}, Service {.spec.free}", ""},
 		{"Service N-b, Service {(N-b) | replace b c}", ""},
-		{"ClusterRole N-{.metadata.namespace}, Namespace N-{random 5}, ClusterRoleBinding {param namespace}-N", ""},
+		{"ClusterRole N.{.metadata.namespace}, Namespace N-{random 5}, ClusterRoleBinding {param namespace}-N", ""},
 	} {
 		if got := messages(kind(t, "Set", strings.Split(c.declarations, ", ")...)); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.declarations, got, c.want)
@@ -118,6 +123,21 @@ func TestTwoKinds(t *testing.T) {
 	}
 	if got := messages(pooler, cluster); got != "" {
 		t.Errorf("with a rule against the name: %s", got)
+	}
+}
+
+func TestChildOfAnOwnKind(t *testing.T) {
+	kiln, room := kind(t, "Kiln", "StatefulSet fire-N"), kind(t, "Room", "Kiln.example.com N-k")
+	for declarations, collides := range map[string]bool{
+		"Kiln.example.com N-{ordinal 9}, StatefulSet fire-N-{ordinal 9}": false,
+		"Room.example.com N-r, StatefulSet fire-N-r-k":                   false,
+		"Kiln.example.com N-{ordinal 9}, StatefulSet fire-N-spare":       true,
+		"StatefulSet fire-N-{ordinal 9}":                                 true,
+	} {
+		got := messages(kiln, room, kind(t, "Studio", strings.Split(declarations, ", ")...))
+		if strings.Contains(got, "StatefulSet") != collides {
+			t.Errorf("%s: got %q", declarations, got)
+		}
 	}
 }
 

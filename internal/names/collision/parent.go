@@ -40,6 +40,9 @@ func parentsOf(versions []*limit.Version) []*parent {
 
 func (p *parent) kind() string { return p.CRD.Spec.Names.Kind }
 
+// asTarget is how a declaration names this kind as its target.
+func (p *parent) asTarget() string { return p.kind() + "." + p.CRD.Spec.Group }
+
 // admits reports whether the CRD allows a name, so that a rule against the collision ends the warning.
 func (p *parent) admits(name string) bool {
 	validator := p.nameRules()

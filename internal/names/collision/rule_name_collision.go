@@ -18,8 +18,9 @@ var NameCollision = finding.Rule{
 		"Before a release, end the templates in different text. After one, a new template would rename live objects: refuse the " +
 		"resources' names with a CEL rule on self.metadata.name, which ends the warning, or have the controller check the owner of " +
 		"a child before it writes, and accept the finding.\n\n" +
-		"A CRD gets one warning for all its collisions. Templates with a random part, a hash, digits or the UID are passed over, " +
-		"and so are names that a user gives in full.",
+		"A cluster-scoped name such as {namespace}-{name} collides with itself: a-b with c, and a with b-c. Join the two with a dot.\n\n" +
+		"A CRD gets one warning for all collisions between two templates. Templates with a random part, a hash, digits or the UID are " +
+		"passed over, and so are names that a user gives in full.",
 }
 
 const (
@@ -44,7 +45,7 @@ func sharedNames(children []*child) []finding.Finding {
 					break
 				}
 				if mayBeEqual(c.Template, other.Template) && this.prepare() && other.prepare() {
-					if p, ok := findPair(this.pattern, other.pattern); ok {
+					if p, ok := findPair(this.pattern, other.pattern); ok && !p.isOneObject(children) {
 						pairs = append(pairs, p)
 					}
 				}

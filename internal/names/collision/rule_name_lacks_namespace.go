@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/template"
@@ -19,12 +17,13 @@ var NameLacksNamespace = finding.Rule{
 	Summary:  "A namespaced resource has a cluster-scoped child whose name leaves the namespace out.",
 	Doc: "Two resources with one name in different namespaces then share the child. Where that is a ClusterRoleBinding, " +
 		"whoever can create the resource in one namespace can take the binding from another.\n\n" +
-		"Put {.metadata.namespace} or {.metadata.uid} in the template. If the child is meant to be shared, accept the finding.",
+		"Put {.metadata.uid} in the template, or the namespace and a dot. With a '-' between them, two namespaces can still get one name. " +
+		"If the child is meant to be shared, accept the finding.",
 }
 
 func lackingNamespace(children []*child) []finding.Finding {
 	lacking := slices.DeleteFunc(slices.Clone(children), func(c *child) bool {
-		return !c.clusterScoped || c.parent.CRD.Spec.Scope != apiextensionsv1.NamespaceScoped || c.has(makesUnique) || c.has(isNamespace)
+		return !c.spansNamespaces() || c.has(makesUnique) || c.has(isNamespace)
 	})
 	var findings []finding.Finding
 	for _, siblings := range byParent(lacking) {
@@ -32,14 +31,15 @@ func lackingNamespace(children []*child) []finding.Finding {
 		help := []string{fmt.Sprintf("A %s is cluster-scoped, and %s leaves the namespace out.", first.kind, first.Template.Short())}
 		var causes, others []string
 		for i, c := range siblings {
-			if causes = append(causes, c.String()); i > 0 {
+			causes = append(causes, c.String())
+			if i > 0 {
 				others = append(others, c.kind+" "+c.Template.Short())
 			}
 		}
 		if len(others) > 0 {
 			help = append(help, "Likewise: "+strings.Join(others, ", ")+".")
 		}
-		help = append(help, "Put {.metadata.namespace} in the template, or accept this finding if the child is meant to be shared.")
+		help = append(help, first.namespaceAdvice()+" If the child is meant to be shared, accept this finding.")
 		findings = append(findings, first.finding(NameLacksNamespace, describeTwoNamespaces(first), help, causes))
 	}
 	return findings
