@@ -10,6 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +namesake:name:template="{.metadata.name}-{.spec.pools[*].name}",as=StatefulSet,func=PoolName
 // +namesake:name:template="{.metadata.name}-backup",as=CronJob,when="has(self.spec.backup)",func=BackupName
 // +namesake:name:template="{.metadata.name}",as=LabelValue
+// +namesake:name:template="{.metadata.namespace}.{.metadata.name}",as=LabelValue,enforce=warn,func=InstanceName
 type Cache struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

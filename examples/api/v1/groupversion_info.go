@@ -6,6 +6,7 @@
 // +namesake:annotation:name="cache.example.com/paused",legacy="paused";"paused.cache.example.com",var=PausedAnnotation
 // +namesake:label:name="cache.example.com/cache",var=CacheLabel
 // +namesake:label:name="cache.example.com/pool",var=PoolLabel
+// +namesake:label:name="cache.example.com/instance",var=InstanceLabel
 package v1
 
 import (

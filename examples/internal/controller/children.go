@@ -24,8 +24,13 @@ func ownedBy(cache *cachev1.Cache) *metaac.OwnerReferenceApplyConfiguration {
 }
 
 func headlessService(cache *cachev1.Cache, name string) *coreac.ServiceApplyConfiguration {
+	labels := cacheLabels(cache)
+	// The label is for monitoring across namespaces. A policy only warns where it would be too long, so such a Cache goes without.
+	if instance, err := cache.InstanceName(); err == nil {
+		labels[cachev1.InstanceLabel.Name()] = instance
+	}
 	return coreac.Service(name, cache.Namespace).
-		WithLabels(cacheLabels(cache)).
+		WithLabels(labels).
 		WithOwnerReferences(ownedBy(cache)).
 		WithSpec(coreac.ServiceSpec().
 			WithClusterIP(corev1.ClusterIPNone).

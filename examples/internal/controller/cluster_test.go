@@ -73,7 +73,7 @@ func (c *cluster) startOperator() {
 	c.t.Cleanup(func() {
 		stop()
 		c.must(<-done)
-		if got := c.warnings.all(); len(got) > 0 {
+		if got := c.warnings.take(); len(got) > 0 {
 			c.t.Errorf("the server warned the operator: %q", got)
 		}
 	})
@@ -113,10 +113,13 @@ func (w *warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, t
 	w.texts = append(w.texts, text)
 }
 
-func (w *warnings) all() []string {
+// take returns the warnings since the last call.
+func (w *warnings) take() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.Clone(w.texts)
+	texts := w.texts
+	w.texts = nil
+	return texts
 }
 
 func read[T any](t *testing.T, path string, into *T) {

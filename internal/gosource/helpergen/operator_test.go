@@ -82,8 +82,11 @@ func TestProgramInTheManual(t *testing.T) {
 func TestExampleIsCurrent(t *testing.T) {
 	out := t.TempDir()
 	t.Chdir("../../../examples")
-	namesakeGen(t, "object", "crd", "paths=./api/...", "output:dir="+out)
-	for _, path := range []string{"api/v1/zz_generated.names.go", "api/v1/zz_generated.deepcopy.go", "config/crd/cache.example.com_caches.yaml"} {
+	namesakeGen(t, "object", "crd", "policy", "paths=./api/...", "output:dir="+out)
+	for _, path := range []string{
+		"api/v1/zz_generated.names.go", "api/v1/zz_generated.deepcopy.go",
+		"config/crd/cache.example.com_caches.yaml", "config/policy/cache.example.com_caches_policy.yaml",
+	} {
 		// A test binary may not know the version of controller-tools.
 		version := regexp.MustCompile(`kubebuilder.io/version: .*`)
 		if version.ReplaceAllString(read(t, path), "") != version.ReplaceAllString(read(t, filepath.Join(out, filepath.Base(path))), "") {

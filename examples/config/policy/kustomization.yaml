@@ -1,0 +1,4 @@
+resources:
+  - cache.example.com_caches_policy.yaml
+configurations:
+  - kustomizeconfig.yaml
