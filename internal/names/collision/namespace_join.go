@@ -61,9 +61,10 @@ func findPairInTwoNamespaces(c *child) (pair, bool) {
 		return pair{}, false
 	}
 	short := pattern.inNamespaces(limit.Language(`^team$`))
-	for _, choice := range nameChoices {
-		names := limit.Language(choice)
-		for _, longer := range []string{`^team[-a-z0-9]*[a-z0-9]$`, `^[a-z0-9][-a-z0-9]*team$`} {
+	// The first two make the plainest examples.
+	for _, longer := range []string{`^team-a$`, `^a-team$`, `^team[-a-z0-9]*[a-z0-9]$`, `^[a-z0-9][-a-z0-9]*team$`} {
+		for _, choice := range nameChoices {
+			names := limit.Language(choice)
 			if p, ok := findCommonName([2]namePattern{short, pattern.inNamespaces(limit.Language(longer))}, [2]*automata.DFA{names, names}); ok {
 				return p, true
 			}
