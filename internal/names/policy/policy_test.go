@@ -90,6 +90,7 @@ func summary(policies []policy.Policy) string {
 func TestOnlyThePoliciesThatAreNeeded(t *testing.T) {
 	for lines, want := range map[string]string{
 		"Job  {.metadata.name}":                                                        "",
+		"LabelValue  {.metadata.namespace}  enforce=warn":                              "",
 		"Job  {.metadata.name}  enforce=warn  fit=hash":                                "",
 		"Job  {.metadata.name}  enforce=warn":                                          "warn[v1]",
 		"Job  {.metadata.namespace}-{.metadata.name}  enforce=policy":                  "create[v1]",

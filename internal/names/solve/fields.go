@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
@@ -55,7 +56,7 @@ func (t *fieldTree) leaf(path schema.Path) (*limit.Field, error) {
 	if field.Authored.Chars == nil {
 		d := authoredDomain(field)
 		if path.IsNamespace() {
-			d = limit.Domain{Chars: limit.Language(schema.LabelPattern), MaxLength: validation.DNS1123LabelMaxLength}
+			d = limit.Domain{Chars: limit.Language(target.Label.Pattern), MaxLength: validation.DNS1123LabelMaxLength}
 		}
 		field.Authored, field.Admitted = d, d
 	}
