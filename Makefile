@@ -58,7 +58,7 @@ generate: generate-example
 
 .PHONY: generate-example
 generate-example: build
-	cd examples && ../bin/namesake-gen object crd rbac:roleName=cache-operator paths=./...
+	cd examples && ../bin/namesake-gen object crd policy rbac:roleName=cache-operator paths=./...
 
 # Builds the release archives into dist/, and publishes nothing. It needs goreleaser.
 dist:

@@ -45,6 +45,13 @@ var PoolLabel = namesakeKey{
 	label: true,
 }
 
+// InstanceLabel is the label "cache.example.com/instance".
+// Its methods are Name, Get, Set, Remove and Migrate.
+var InstanceLabel = namesakeKey{
+	name:  "cache.example.com/instance",
+	label: true,
+}
+
 // HeadlessServiceName returns the name "{.metadata.name}-headless", as Service.
 // It returns an error where the name would not be valid.
 func (c *Cache) HeadlessServiceName() (string, error) {
@@ -72,6 +79,14 @@ func (c *Cache) BackupName() (string, error) {
 	return parts.check(name, namesakeAsCronJob)
 }
 
+// InstanceName returns the name "{.metadata.namespace}.{.metadata.name}", as LabelValue.
+// It returns an error where the name would not be valid.
+func (c *Cache) InstanceName() (string, error) {
+	parts := namesakeName{method: "Cache.InstanceName"}
+	name := parts.required("metadata.namespace", c.Namespace) + "." + parts.required("metadata.name", c.Name)
+	return parts.check(name, namesakeAsLabelValue)
+}
+
 var namesakeAsService = namesakeTarget{
 	name:    "Service",
 	max:     63,
@@ -92,6 +107,14 @@ var namesakeAsCronJob = namesakeTarget{
 	max:     52,
 	pattern: regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`),
 	must:    "lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each dot",
+}
+
+var namesakeAsLabelValue = namesakeTarget{
+	name:    "LabelValue",
+	max:     63,
+	empty:   true,
+	pattern: regexp.MustCompile(`^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$`),
+	must:    "letters, digits, '-', '_' and '.', with a letter or digit at each end",
 }
 
 // namesakeFinalizer is a finalizer that also answers to the names that it had before.

@@ -6,8 +6,8 @@ metadata:
     controller-gen.kubebuilder.io/version: v0.23.0
     namesake/ledger: |
       format 1
-      v1 . x-kubernetes-validations+3ab99d77+a111db6e+34f7c887+b8e04ff1+5b39f22f+ee79ba61
-      v1 .spec.pools[*].name description+4528fbe0/86 maxLength=50 pattern=6b262956
+      v1 . x-kubernetes-validations+58f54d17+61e482e1+b8e05f2d+277e567b+2d9da65e
+      v1 .spec.pools[*].name description+6bdcbef7/74 maxLength=50 pattern=6b262956
   name: caches.cache.example.com
 spec:
   group: cache.example.com
@@ -65,7 +65,7 @@ spec:
                     name:
                       description: |-
                         Name tells the pool from the others.
-                        The value is used in the StatefulSet name {name}-{pools[*].name} and as a LabelValue.
+                        The value becomes the StatefulSet "<name>-<pools.name>" and a LabelValue.
                       maxLength: 50
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -98,33 +98,34 @@ spec:
         - spec
         type: object
         x-kubernetes-validations:
-        - message: 'metadata.name must be at most 54 characters: the Service name
-            {name}-headless is limited to 63'
+        - fieldPath: .metadata
+          message: 'metadata.name must be at most 54 characters: it becomes the Service
+            "<name>-headless", which allows 63'
           optionalOldSelf: true
           rule: oldSelf.hasValue() || size(self.metadata.name) <= 54
-        - message: 'metadata.name must have a letter first and no dots: it is used
-            in the Service name {name}-headless'
+        - fieldPath: .metadata
+          message: 'metadata.name must have a letter first and no dots: it becomes
+            the Service "<name>-headless"'
           optionalOldSelf: true
           rule: oldSelf.hasValue() || self.metadata.name.matches('^[a-z][^.]*$')
-        - message: 'metadata.name and spec.pools[*].name together must be at most
-            51 characters: the StatefulSet name {name}-{pools[*].name} is limited
-            to 52'
+        - fieldPath: .spec.pools
+          message: 'metadata.name and spec.pools[*].name together must be at most
+            51 characters: they become the StatefulSet "<name>-<pools.name>", which
+            allows 52'
           optionalOldSelf: true
           rule: oldSelf.hasValue() || self.spec.pools.all(p, size(self.metadata.name)
             + size(p.name) <= 51)
-        - message: 'metadata.name and spec.pools[*].name together must be at most
-            51 characters: the StatefulSet name {name}-{pools[*].name} is limited
-            to 52'
-          rule: self.spec.pools.all(p, size(self.metadata.name) + size(p.name) <=
-            51 || oldSelf.spec.pools.exists(old_p, p.name == old_p.name))
-        - message: 'metadata.name must be at most 45 characters while has(self.spec.backup):
-            the CronJob name {name}-backup is limited to 52'
+        - fieldPath: .spec.pools
+          message: 'metadata.name and spec.pools[*].name together must be at most
+            51 characters: they become the StatefulSet "<name>-<pools.name>", which
+            allows 52'
+          rule: self.spec.pools == oldSelf.spec.pools || self.spec.pools.all(p, size(self.metadata.name)
+            + size(p.name) <= 51 || oldSelf.spec.pools.exists(old_p, p.name == old_p.name))
+        - fieldPath: .metadata
+          message: 'metadata.name must be at most 45 characters when spec.backup is
+            set: it becomes the CronJob "<name>-backup", which allows 52'
           optionalOldSelf: true
-          rule: oldSelf.hasValue() || !has(self.spec.backup) || size(self.metadata.name)
-            <= 45
-        - message: 'metadata.name must be at most 45 characters while has(self.spec.backup):
-            the CronJob name {name}-backup is limited to 52'
-          rule: '!has(self.spec.backup) || size(self.metadata.name) <= 45 || has(oldSelf.spec.backup)'
+          rule: '!has(self.spec.backup) || size(self.metadata.name) <= 45 || oldSelf.?spec.?backup.hasValue()'
     served: true
     storage: true
     subresources:

@@ -35,7 +35,7 @@ func ambiguousNamespaces(children []*child) []finding.Finding {
 		for _, p := range pairs[1:min(len(pairs), shownPairs)] {
 			help = append(help, fmt.Sprintf("Likewise, %s.", p))
 		}
-		help = append(help, first.namespaceAdvice()+" After a release, check owners in the controller and accept this finding.")
+		help = append(help, first.namespaceAdvice(), "After a release, check owners in the controller and accept this finding.")
 		findings = append(findings, first.finding(NameCollision, pairs[0].String(), help, causes))
 	}
 	return findings

@@ -39,7 +39,7 @@ func lackingNamespace(children []*child) []finding.Finding {
 		if len(others) > 0 {
 			help = append(help, "Likewise: "+strings.Join(others, ", ")+".")
 		}
-		help = append(help, first.namespaceAdvice()+" If the child is meant to be shared, accept this finding.")
+		help = append(help, first.namespaceAdvice(), "If the child is meant to be shared, accept this finding.")
 		findings = append(findings, first.finding(NameLacksNamespace, describeTwoNamespaces(first), help, causes))
 	}
 	return findings
