@@ -23,9 +23,6 @@ spec:
       resources:
       - caches
   validations:
-  - expression: object.metadata.namespace.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
-    message: 'metadata.namespace must have only letters, digits, ''-'', ''.'' and
-      ''_'', with a letter or digit first: it becomes the LabelValue "<namespace>.<name>"'
   - expression: size(object.metadata.namespace) + size(object.metadata.name) <= 62
     message: 'metadata.namespace and metadata.name together must be at most 62 characters:
       they become the LabelValue "<namespace>.<name>", which allows 63'
