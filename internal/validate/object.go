@@ -22,15 +22,15 @@ type outcome struct {
 	skipped SkipReason
 	// origin, id and crd are set for a custom resource.
 	origin  manifest.Origin
-	id      identity
+	id      Identity
 	crd     string
 	updated bool
 	// misspelt is the fingerprint of a MissingCRD finding that suggests a correction.
 	misspelt string
 }
 
-// identity is equal for documents that are the same object in a cluster, whatever their version.
-type identity struct{ group, kind, namespace, name string }
+// Identity is equal for documents that are the same object in a cluster, whatever their version.
+type Identity struct{ group, kind, namespace, name string }
 
 // object is one document while it is being checked.
 type object struct {
@@ -49,10 +49,11 @@ func (o *object) check(opts Options) error {
 		o.skipped = NoCRD
 		return nil
 	}
-	admitter, err := o.kind.admitter(versionOf(o.doc))
+	endpoint, err := opts.CRDs.endpointOf(o)
 	if err != nil {
 		return err
 	}
+	admitter := endpoint.Admitter
 	content, err := o.doc.Object()
 	if err != nil {
 		return err
@@ -75,14 +76,14 @@ func (o *object) check(opts Options) error {
 	reportRefusal(o, answer.Errors)
 	reportWarnings(o, content, answer.Warnings)
 	if reachesPolicies {
-		opts.CRDs.policies.check(o, admitter, old, answer)
+		reportPolicyFailures(o, endpoint.PolicyFailures(old, answer.Object))
 		checkStatus(o, admitter, content)
 	}
 	return nil
 }
 
-func (o *object) identity() identity {
-	id := identity{groupOf(o.doc), o.doc.Kind, cmp.Or(o.doc.Namespace, metav1.NamespaceDefault), o.doc.Name}
+func (o *object) identity() Identity {
+	id := Identity{groupOf(o.doc), o.doc.Kind, cmp.Or(o.doc.Namespace, metav1.NamespaceDefault), o.doc.Name}
 	if o.kind != nil && !o.kind.namespaced {
 		id.namespace = ""
 	}

@@ -128,28 +128,44 @@ func countForeign(docs []*manifest.Document) finding.Finding {
 	return f
 }
 
-// check applies the policies to a write that the schema has admitted. old is nil for a create.
-func (s policySet) check(o *object, admitter *admission.Admitter, old map[string]any, answer admission.Result) {
-	if len(s.applied) == 0 {
-		return
+// PolicyFailure is a validation of an admission policy that a write fails.
+type PolicyFailure struct {
+	Policy, Message string
+	// Denies is false for a warning.
+	Denies bool
+}
+
+// PolicyFailures applies the policies to an object as the schema has admitted it. old is nil for a create.
+func (e *Endpoint) PolicyFailures(old, admitted map[string]any) []PolicyFailure {
+	if len(e.policies.applied) == 0 {
+		return nil
 	}
-	plural, _, _ := strings.Cut(o.kind.crdName, ".")
 	write := admission.Write{
-		Resource: schema.GroupVersionResource{Group: o.kind.group, Version: versionOf(o.doc), Resource: plural},
-		Object:   answer.Object,
+		Resource: schema.GroupVersionResource{Group: e.CRD.Spec.Group, Version: e.Version.Name, Resource: e.CRD.Spec.Names.Plural},
+		Object:   admitted,
 	}
 	if old != nil {
-		stored := unstructured.Unstructured{Object: admitter.Read(old).Object}
-		stored.SetNamespace(o.identity().namespace)
+		stored := unstructured.Unstructured{Object: e.Admitter.Read(old).Object}
+		stored.SetNamespace(e.Object.namespace)
 		write.Stored = stored.Object
 	}
-	for _, p := range s.applied {
+	var failures []PolicyFailure
+	for _, p := range e.policies.applied {
 		for _, message := range p.Failures(write) {
-			if p.Denies {
-				o.add(o.at(InvalidObject, "", message, fmt.Sprintf("The admission policy %s refuses the object.", p.Name)), p.Name, message)
-			} else if p.Warns {
-				o.add(o.at(ServerWarning, "", message, fmt.Sprintf("The admission policy %s sends this warning, and the object is stored.", p.Name)), p.Name, message)
+			if p.Denies || p.Warns {
+				failures = append(failures, PolicyFailure{Policy: p.Name, Message: message, Denies: p.Denies})
 			}
 		}
+	}
+	return failures
+}
+
+func reportPolicyFailures(o *object, failures []PolicyFailure) {
+	for _, failure := range failures {
+		rule, consequence := ServerWarning, "sends this warning, and the object is stored"
+		if failure.Denies {
+			rule, consequence = InvalidObject, "refuses the object"
+		}
+		o.add(o.at(rule, "", failure.Message, fmt.Sprintf("The admission policy %s %s.", failure.Policy, consequence)), failure.Policy, failure.Message)
 	}
 }

@@ -18,7 +18,7 @@ var DuplicateObject = finding.Rule{
 
 func checkDuplicates(outcomes []*outcome) []finding.Finding {
 	var findings []finding.Finding
-	firsts := make(map[identity]*outcome, len(outcomes))
+	firsts := make(map[Identity]*outcome, len(outcomes))
 	for _, r := range outcomes {
 		first, ok := firsts[r.id]
 		if !ok || r.id.name == "" {

@@ -9,13 +9,13 @@ import (
 
 // Store is the objects that a cluster holds.
 type Store struct {
-	objects map[identity]storedObject
+	objects map[Identity]storedObject
 	// first is where the first object is.
 	first manifest.Origin
 }
 
 type storedObject struct {
-	identity identity
+	identity Identity
 	copy     manifest.Copy
 	load     func() (*manifest.Document, error)
 }
@@ -28,7 +28,7 @@ func ReadStore(files []*manifest.File, crds *Catalog, progress manifest.Progress
 		return stored, crds.isCustom(doc) && doc.Name != "", nil
 	})
 	errs := []error{err}
-	s := &Store{objects: make(map[identity]storedObject, len(objects))}
+	s := &Store{objects: make(map[Identity]storedObject, len(objects))}
 	for i, o := range objects {
 		if i == 0 {
 			s.first = o.copy.Origin
