@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -110,8 +111,12 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 	if err := g.write(ctx, set, solved); err != nil {
 		return err
 	}
-	findings = append(findings, unwrittenPolicies(ctx, set, cfg)...)
-	return deliver(ctx, cfg.Filter(append(findings, checkGroups(set)...), nil))
+	warnings, err := sourceWarnings(set, ctx.Collector.Registry, cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion))
+	if err != nil {
+		return err
+	}
+	findings = slices.Concat(findings, unwrittenPolicies(ctx, set, cfg), checkGroups(set), warnings)
+	return deliver(ctx, abridge(cfg.Filter(findings, nil)))
 }
 
 func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (emit.Result, error) {
