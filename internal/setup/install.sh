@@ -56,7 +56,7 @@ if download checksums.txt && entry=$(grep "^[0-9a-f]*  namesake_[^/]*_${os}_$arc
 	download "$archive" || fail "the release lists $archive, but does not have it"
 	actual=$(if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi <"$work/$archive")
 	[ "${actual%% *}" = "${entry%% *}" ] || fail "$archive does not have the checksum that the release lists"
-	if [ $os = windows ]; then
+	if [ "$os" = windows ]; then
 		unzip -q "$work/$archive" namesake.exe namesake-gen.exe -d "$work/programs"
 	else
 		tar -xzf "$work/$archive" -C "$work/programs" namesake namesake-gen
