@@ -28,6 +28,15 @@
   files: \.(ya?ml|json)$
   pass_filenames: false
 
+- id: namesake-test
+  name: namesake test
+  description: Run the test cases of the CRDs.
+  language: golang
+  entry: namesake test
+  args: [--crds=config/crd, test/crd]
+  files: \.(ya?ml|json)$
+  pass_filenames: false
+
 - id: namesake-scan
   name: namesake scan
   description: Check that the names which the controller derives are declared.

@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		newLintCommand(),
 		newDiffCommand(),
 		newValidateCommand(),
+		newTestCommand(),
 		newExplainCommand(),
 		newPatchCommand(),
 		newPolicyCommand(),

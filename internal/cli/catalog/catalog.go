@@ -12,10 +12,12 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/config"
+	"github.com/namesake/namesake/internal/crdtest"
 	"github.com/namesake/namesake/internal/diff"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/lint"
+	"github.com/namesake/namesake/internal/lint/gochecks"
 	"github.com/namesake/namesake/internal/names/collision"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/policy"
@@ -32,8 +34,10 @@ var groups = []struct {
 	rules    []finding.Rule
 }{
 	{"lint", lint.Rules},
+	{"lint --from, namesake-gen", gochecks.Rules},
 	{"diff", diff.Rules},
 	{"validate", validate.Rules},
+	{"test", crdtest.Rules},
 	{"namesake-gen, explain, patch", slices.Concat([]finding.Rule{gomarkers.InvalidMarker}, solve.Rules, emit.Rules)},
 	{"namesake-gen, patch", collision.Rules},
 	{"namesake-gen, patch, policy", policy.Rules},
