@@ -27,6 +27,8 @@ type Report struct {
 	Undecided *int
 	// Findings are printed in this order.
 	Findings []finding.Finding
+	// Abridged lists the rules whose findings the text format shortens when there are many.
+	Abridged []string
 	// Names is printed in JSON if it is not nil.
 	Names []Name
 	// Rules describes the rules that ran, for SARIF.
@@ -66,6 +68,11 @@ type Name struct {
 	As       string `json:"as"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
+	// Confidence is "certain" or "guessed". A guessed name has Assumptions.
+	Confidence string `json:"confidence"`
+	// When is the condition under which the name is derived, in CEL.
+	When        string          `json:"when,omitempty"`
+	Assumptions []finding.Place `json:"assumptions,omitempty"`
 }
 
 // Format is a way to print a report.

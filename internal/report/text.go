@@ -24,15 +24,19 @@ func writeText(out *bytes.Buffer, r Report, opts Options) {
 		return "\x1b[" + style + "m" + text + "\x1b[0m"
 	}
 	sources := sourceLines{read: opts.Source}
-	for i, f := range r.Findings {
-		if i > 0 {
+	entries, omitted := selectEntries(r)
+	for i, f := range entries {
+		if i > 0 && !f.isHeadline {
 			out.WriteByte('\n')
 		}
 		if f.File != "" {
 			out.WriteString(paint(bold, Printable(f.String())+":") + " ")
 		}
 		color := severityColors[f.Severity]
-		fmt.Fprintf(out, "%s %s %s\n", paint(color, label(f)+":"), Printable(f.Message), paint(faint, "["+f.Rule+"]"))
+		fmt.Fprintf(out, "%s %s %s\n", paint(color, label(f.Finding)+":"), Printable(f.Message), paint(faint, "["+f.Rule+"]"))
+		if f.isHeadline {
+			continue
+		}
 		if line, ok := sources.line(f.Position); ok {
 			shown, offset, width := excerpt(line, f.Column)
 			gutter := fmt.Sprintf("%5d |", f.Line)
@@ -44,15 +48,18 @@ func writeText(out *bytes.Buffer, r Report, opts Options) {
 		if f.Help != "" {
 			fmt.Fprintln(out, indent(printableLines(f.Help), "   "))
 		}
-		for _, place := range placeLines(f) {
+		for _, place := range placeLines(f.Finding) {
 			fmt.Fprintf(out, "   %s\n", Printable(place))
 		}
-		for _, e := range examples(f) {
+		for _, e := range examples(f.Finding) {
 			fmt.Fprintf(out, "   %s:\n%s\n", e.title, indent(printableLines(e.yaml), "     "))
 		}
 		if f.Verdict == finding.Breaking || f.Verdict == finding.Unproven {
 			fmt.Fprintf(out, "   %s\n", paint(faint, "fingerprint: "+f.Fingerprint))
 		}
+	}
+	if omitted != "" {
+		fmt.Fprintf(out, "\n%s\n", omitted)
 	}
 	if r.Noun != "" {
 		if len(r.Findings) > 0 {

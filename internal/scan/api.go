@@ -12,24 +12,29 @@ import (
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/scan/derive"
+	"github.com/namesake/namesake/internal/scan/resource"
 )
 
 // An api is the project's kinds, as controller-gen and the markers describe them.
 type api struct {
-	options  Options
-	versions []*version
-	keys     []gomarkers.Key
+	options Options
+	// warnsFirst is set while the project only warns of what its markers would refuse.
+	warnsFirst bool
+	versions   []*version
+	keys       []gomarkers.Key
 	// findings are the faults of the markers that are there.
 	findings []finding.Finding
 }
 
 // A version is one Go type that is a kind.
 type version struct {
-	kind  *derive.Kind
+	kind  *resource.Kind
 	names []derive.Name
 
 	// crd has this version alone. It is nil where no CRD can be made, for the reason in noSchema.
-	crd      *apiextensionsv1.CustomResourceDefinition
+	crd *apiextensionsv1.CustomResourceDefinition
+	// whole is the CRD with all its versions and fields.
+	whole    *apiextensionsv1.CustomResourceDefinition
 	schema   *apiextensionsv1.JSONSchemaProps
 	noSchema string
 	declared []names.Declaration
@@ -37,11 +42,13 @@ type version struct {
 
 	proposals []*proposal
 	// chosen are the markers to add.
-	chosen []names.Declaration
+	chosen []*marker
 }
 
 func loadAPI(found *derive.Result, options Options) *api {
-	a := &api{options: options}
+	a := &api{options: options, warnsFirst: options.Solve.Enforce == names.EnforceWarn}
+	// The markers must still work on the day that the project drops its default.
+	a.options.Solve.Enforce = ""
 	var packages []string
 	for _, kind := range found.Kinds {
 		a.versions = append(a.versions, &version{
@@ -103,7 +110,7 @@ func (a *api) take(set *gocrd.Set) {
 			alone, only := *def, def.Spec.Versions[j]
 			only.Storage = true
 			alone.Spec.Versions, alone.Spec.Conversion = []apiextensionsv1.CustomResourceDefinitionVersion{only}, nil
-			v.crd, v.schema = &alone, only.Schema.OpenAPIV3Schema
+			v.crd, v.whole, v.schema = &alone, def, only.Schema.OpenAPIV3Schema
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
+	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/derive"
 )
 
@@ -37,22 +38,22 @@ func (v *version) checkMarkers(unknowns []derive.Unknown) []finding.Finding {
 				return standsFor(declared, as) || ok && t.Class == target.Format
 			})
 		}
-		confirmed := slices.ContainsFunc(v.names, func(n derive.Name) bool { return suits(n.Target) && overlaps(d.Template, n.Template) })
-		hidden := slices.ContainsFunc(unknowns, func(u derive.Unknown) bool {
-			return (u.Kind == nil || u.Kind == v.kind) && (u.Target == "" || suits(u.Target))
+		confirmed := slices.ContainsFunc(v.names, func(n derive.Name) bool {
+			t, as := spellingOf(n)
+			return (suits(n.Target) || n.PodSuffix != nil && suits("Job")) && overlaps(d.Template, n.Template) || suits(as) && overlaps(d.Template, t)
 		})
 		// The short forms follow a type wherever it goes, and need no code of their own.
-		if d.Value || confirmed || hidden {
+		if d.Value || confirmed || slices.ContainsFunc(unknowns, func(u derive.Unknown) bool { return suits(u.Target) && v.looksLike(u, d) }) {
 			continue
 		}
 		as := strings.Join(d.As, ";")
 		f := UnmatchedMarker.At(d.Position, fmt.Sprintf("the scanned code does not derive %s as %s", d.Template, as),
-			"Remove the marker if the name is gone.")
+			"Remove the marker if the name is gone. If it is one that scan cannot follow, accept this finding.")
 		if rival, ok := v.rivalOf(d, suits); ok {
 			f = ContradictedMarker.At(d.Position,
 				fmt.Sprintf("the marker declares %s as %s, but the code derives %s as %s", d.Template, as, rival.Template, rival.Target),
 				"The CRD enforces the limits of a name that the controller does not use. Change the marker to:\n"+
-					markerLine(proposalOf(rival).Declaration))
+					markerLine(rival.main().Declaration))
 			f.Related = []finding.Place{{Message: "derived here", Position: rival.Position}}
 		}
 		findings = append(findings, v.about(f, d.Template.String(), as))
@@ -60,16 +61,27 @@ func (v *version) checkMarkers(unknowns []derive.Unknown) []finding.Finding {
 	return findings
 }
 
+// looksLike reports whether what is known of an unknown name shows it to be the marker's. It must have some fixed text for that.
+func (v *version) looksLike(u derive.Unknown, d names.Declaration) bool {
+	hasText := slices.ContainsFunc(u.Template, func(part template.Part) bool {
+		literal, ok := part.(template.Literal)
+		return ok && strings.Trim(literal.Text, "-.") != ""
+	})
+	return hasText && (u.Kind == nil || u.Kind == v.kind) && slices.ContainsFunc(shapesOf(u.Template), func(s shape) bool {
+		return slices.ContainsFunc(shapesOf(d.Template), func(declared shape) bool { return s.matches(declared, ".+", ".+") })
+	})
+}
+
 // rivalOf returns the undeclared name that is most like the marker's.
-func (v *version) rivalOf(d names.Declaration, suits func(string) bool) (best derive.Name, found bool) {
+func (v *version) rivalOf(d names.Declaration, suits func(string) bool) (best *proposal, found bool) {
 	bestScore := 0
-	for _, n := range v.names {
+	for _, n := range v.proposals {
 		score := 0
 		switch {
-		case declares(v.declared, n.Template, n.Target):
+		case isDeclared(v.declared, n.Name), assumes(n.Name, derive.OutsideManager):
 		case suits(n.Target) && slices.ContainsFunc(fieldsOf(d.Template), func(f string) bool { return slices.Contains(fieldsOf(n.Template), f) }):
 			score = 2 + sharedEnds(d.Template.String(), n.Template.String())
-		case overlaps(d.Template, n.Template) && isObject(n.Target) && slices.ContainsFunc(d.As, isObject):
+		case overlaps(d.Template, n.Template) && derive.IsObject(n.Target) && slices.ContainsFunc(d.As, derive.IsObject):
 			score = 1
 		}
 		if score > bestScore {
@@ -77,11 +89,6 @@ func (v *version) rivalOf(d names.Declaration, suits func(string) bool) (best de
 		}
 	}
 	return best, bestScore > 0
-}
-
-func isObject(as string) bool {
-	t, ok := target.Lookup(as, 0)
-	return !ok || t.Class == target.Namespaced || t.Class == target.ClusterScoped
 }
 
 // sharedEnds counts the bytes that a and b have in common at the start and at the end.

@@ -21,22 +21,22 @@ var EmptyNamePart = finding.Rule{
 		"Give a spec field a default, or require it. Have the code wait until a status field is set.",
 }
 
-// openFields returns the fields of a template that a resource may leave out, and that have no fallback.
-func (v *version) openFields(t template.Template) []schema.Path {
-	var open []schema.Path
+// optionalFields returns the fields of a template that a resource may leave out, and that have no fallback.
+func (v *version) optionalFields(t template.Template) []schema.Path {
+	var optional []schema.Path
 	for _, part := range t {
 		switch p := part.(type) {
 		case template.Field:
-			if v.canBeUnset(p.Path) && !slices.ContainsFunc(open, func(q schema.Path) bool { return slices.Equal(q, p.Path) }) {
-				open = append(open, p.Path)
+			if v.canBeUnset(p.Path) && !slices.ContainsFunc(optional, func(q schema.Path) bool { return slices.Equal(q, p.Path) }) {
+				optional = append(optional, p.Path)
 			}
 		case template.Or:
-			open = append(open, v.openFields(p.Fallback)...)
+			optional = append(optional, v.optionalFields(p.Fallback)...)
 		case template.Filtered:
-			open = append(open, v.openFields(p.Inner)...)
+			optional = append(optional, v.optionalFields(p.Inner)...)
 		}
 	}
-	return open
+	return optional
 }
 
 // canBeUnset reports whether the string at path can be absent while its parent is there.
@@ -63,9 +63,9 @@ func (v *version) checkEmptyParts() []finding.Finding {
 	var findings []finding.Finding
 	seen := map[[2]string]bool{}
 	for _, n := range v.names {
-		for _, path := range v.openFields(n.Template) {
+		for _, path := range v.optionalFields(n.Template) {
 			id := [2]string{n.Template.String(), path.String()}
-			if seen[id] || slices.ContainsFunc(n.Checked, func(checked schema.Path) bool { return slices.Equal(checked, path) }) || allowsEmpty(n.Template, n.Target) || v.demands(n, path) {
+			if seen[id] || n.Checks(path) || allowsEmpty(n.Template, n.Target) || v.demands(n, path) {
 				continue
 			}
 			seen[id] = true

@@ -14,6 +14,33 @@ import (
 	"github.com/namesake/namesake/markers"
 )
 
+func withMarker(source string, a Addition) (string, error) {
+	a.Type, a.Position.File = "Cache", "types.go"
+	in, err := planInsertion([]byte(source), a)
+	if err != nil {
+		return "", err
+	}
+	return string(withInsertions([]byte(source), []insertion{in})), nil
+}
+
+// A comment in a doc comment would end up in the CRD's description.
+func TestCommentsStayOutOfTheDocComment(t *testing.T) {
+	m := &marker{comment: comment{text: "Warns\nonly"}}
+	m.Template, m.As = template.MustParse("a"), []string{"Job"}
+	const lines = "// Warns only.\n// +namesake:name:template=\"a\",as=Job\n"
+	for source, want := range map[string]string{
+		"type Cache struct{}\n":                            lines + "\ntype Cache struct{}\n",
+		"// Cache.\n// +a\ntype Cache struct{}\n":          lines + "\n// Cache.\n// +a\ntype Cache struct{}\n",
+		"// Types.\n\n// Cache.\ntype Cache struct{}\n":    "// Types.\n\n" + lines + "\n// Cache.\ntype Cache struct{}\n",
+		"// +a\n\n// Cache.\n// +b\ntype Cache struct{}\n": "// +a\n" + lines + "\n// Cache.\n// +b\ntype Cache struct{}\n",
+	} {
+		got, err := withMarker("package v1\n\n"+source, Addition{markers: []*marker{m}})
+		if err != nil || got != "package v1\n\n"+want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
 func TestWithMarkers(t *testing.T) {
 	// Each source has @ where the marker belongs.
 	for name, source := range map[string]string{
@@ -27,21 +54,21 @@ func TestWithMarkers(t *testing.T) {
 		"CRLF and BOM":     "\ufeffpackage v1\r\n\r\n// +a\r\n@type Cache struct{}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			line := "// +new\n"
+			line := skipVersionLine + "\n"
 			if name == "group" {
 				line = "\t" + line
 			}
 			if strings.Contains(source, "\r") {
-				line = "// +new\r\n"
+				line = skipVersionLine + "\r\n"
 			}
-			got, err := withMarkers("types.go", []byte(strings.Replace(source, "@", "", 1)), "Cache", []string{"// +new"})
-			if want := strings.Replace(source, "@", line, 1); err != nil || string(got) != want {
+			got, err := withMarker(strings.Replace(source, "@", "", 1), Addition{})
+			if want := strings.Replace(source, "@", line, 1); err != nil || got != want {
 				t.Errorf("got %q, %v; want %q", got, err, want)
 			}
 		})
 	}
 	for _, source := range []string{"package v1; type Cache struct{}", "package v1\n", "package"} {
-		if _, err := withMarkers("types.go", []byte(source), "Cache", []string{"// +new"}); err == nil || !strings.HasPrefix(err.Error(), "types.go:") {
+		if _, err := withMarker(source, Addition{}); err == nil || !strings.HasPrefix(err.Error(), "types.go:") {
 			t.Errorf("%q: got %v, want an error that names the file", source, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/scan/derive"
 )
 
 // A person and scan can write one name in different ways: {param shard max=3} or {ordinal 100}, {oneof a b} or two
@@ -17,7 +18,9 @@ type shape string
 
 // The marks in a shape. Neither a Go string in a name nor a path holds them in practice.
 const (
-	varying  = "\x00"
+	varying = "\x00"
+	// guessed is a varying part that may well be a field, by steps that scan has not followed.
+	guessed  = "\x02"
 	fieldEnd = "\x01"
 )
 
@@ -42,9 +45,9 @@ func shapesOf(t template.Template) []shape {
 type partShapes struct{}
 
 func (partShapes) Literal(p template.Literal) []shape   { return []shape{shape(p.Text)} }
-func (partShapes) Ordinal(template.Ordinal) []shape     { return []shape{varying} }
+func (partShapes) Ordinal(template.Ordinal) []shape     { return []shape{guessed} }
 func (partShapes) Generated(template.Generated) []shape { return []shape{varying} }
-func (partShapes) Param(template.Param) []shape         { return []shape{varying} }
+func (partShapes) Param(template.Param) []shape         { return []shape{guessed} }
 func (v partShapes) Or(p template.Or) []shape {
 	return append(v.Field(p.Field), shapesOf(p.Fallback)...)
 }
@@ -69,7 +72,7 @@ func (partShapes) Filtered(p template.Filtered) []shape {
 	inner := shapesOf(p.Inner)
 	for _, f := range p.Filters {
 		for i := range inner {
-			if f.Kind == template.Cut && inner[i] != varying {
+			if f.Kind == template.Cut && inner[i] != varying && inner[i] != guessed {
 				inner[i] += shape(fieldEnd + strconv.Itoa(f.Length) + fieldEnd)
 			}
 		}
@@ -77,20 +80,24 @@ func (partShapes) Filtered(p template.Filtered) []shape {
 	return inner
 }
 
-// admits reports whether s, of a marker, is the shape of the code's name, or more general than it.
-func (s shape) admits(name shape) bool {
-	pattern := strings.ReplaceAll(regexp.QuoteMeta(string(s)), varying, "[^"+fieldEnd+"]+")
-	matched, err := regexp.MatchString("^"+pattern+"$", string(name))
+// describes reports whether s, of a marker, is the shape of the code's name. The marker may be more general. Where
+// the code has a value that scan could not pin down, it may also be more exact.
+func (s shape) describes(name shape) bool {
+	const text, field = "[^" + fieldEnd + "]+", fieldEnd + "[^" + fieldEnd + "]+" + fieldEnd
+	return s.matches(name, text, text) || name.matches(s, text, "(?:"+text+"|"+field+")")
+}
+
+// matches reports whether other is s, with the given regular expressions in the place of its varying and guessed parts.
+func (s shape) matches(other shape, forVarying, forGuessed string) bool {
+	pattern := strings.NewReplacer(varying, forVarying, guessed, forGuessed).Replace(regexp.QuoteMeta(string(s)))
+	matched, err := regexp.MatchString("^"+pattern+"$", string(other))
 	return err == nil && matched
 }
 
 // overlaps reports whether a marker's template describes any form of the name.
 func overlaps(marker, name template.Template) bool {
 	names := shapesOf(name)
-	return slices.ContainsFunc(shapesOf(marker), func(s shape) bool {
-		// Where the code has a value that scan could not pin down, the author may know better.
-		return slices.ContainsFunc(names, func(n shape) bool { return s.admits(n) || n.admits(s) })
-	})
+	return slices.ContainsFunc(shapesOf(marker), func(s shape) bool { return slices.ContainsFunc(names, s.describes) })
 }
 
 // declares reports whether the markers, between them, speak of every form of the name for this target.
@@ -103,8 +110,14 @@ func declares(markers []names.Declaration, name template.Template, as string) bo
 		}
 	}
 	return !slices.ContainsFunc(shapesOf(name), func(n shape) bool {
-		return !slices.ContainsFunc(declared, func(s shape) bool { return s.admits(n) || n.admits(s) })
+		return !slices.ContainsFunc(declared, func(s shape) bool { return s.describes(n) })
 	})
+}
+
+// isDeclared is declares for each way to spell the name.
+func isDeclared(markers []names.Declaration, n derive.Name) bool {
+	t, as := spellingOf(n)
+	return declares(markers, n.Template, n.Target) || declares(markers, t, as)
 }
 
 // standsFor reports whether a marker's target is a fair choice for the one that scan found.

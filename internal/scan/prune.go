@@ -8,6 +8,7 @@ import (
 
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/names"
+	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/schema"
 )
@@ -22,10 +23,13 @@ func (a *api) prune() {
 		var used []schema.Path
 		for _, s := range append(a.siblings(v), v) {
 			for _, d := range s.declared {
-				used = append(used, pathsRead(d)...)
+				used = append(used, pathsRead(d, schema.Root(v.schema))...)
 			}
 			for _, p := range s.proposals {
-				used = append(used, pathsRead(p.Declaration)...)
+				used = append(used, pathsRead(p.main().Declaration, schema.Root(v.schema))...)
+				if p.refusal != nil {
+					used = append(used, pathsRead(p.refusal.Declaration, schema.Root(v.schema))...)
+				}
 			}
 		}
 		crd, only := *v.crd, v.crd.Spec.Versions[0]
@@ -37,7 +41,7 @@ func (a *api) prune() {
 }
 
 // pathsRead returns the fields in a declaration's template and condition.
-func pathsRead(d names.Declaration) []schema.Path {
+func pathsRead(d names.Declaration, root *schema.Node) []schema.Path {
 	var paths []schema.Path
 	for part := range d.Template.All() {
 		switch p := part.(type) {
@@ -47,7 +51,10 @@ func pathsRead(d names.Declaration) []schema.Path {
 			paths = append(paths, p.Path)
 		}
 	}
-	return append(paths, readsOf(nil, d.When)...)
+	if when, err := condition.Parse(d.When, root); err == nil {
+		paths = append(paths, when.Reads()...)
+	}
+	return paths
 }
 
 // readsOf returns the fields that a rule on the node at path reads. The solver reports a rule that does not parse.

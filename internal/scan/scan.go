@@ -1,8 +1,8 @@
 // Package scan compares the names that a controller derives with the markers and schemas of its kinds.
 //
-// Below it, load reads the code and derive finds the names. This package asks the solver which of them
-// admission already makes sure of, and proposes markers for the rest. It does no arithmetic on names
-// itself, and knows nothing of SSA.
+// Below it, load reads the code and derive finds the names. This package asks the solver which of them admission already
+// makes sure of, and proposes markers for the rest: a refusal for what is certain, and a warning for a guess. It does
+// no arithmetic on names itself, and knows nothing of SSA.
 package scan
 
 import (
@@ -15,16 +15,17 @@ import (
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/scan/derive"
 	"github.com/namesake/namesake/internal/scan/load"
+	"github.com/namesake/namesake/internal/scan/models"
 )
 
 // Rules lists the rules of this package.
-var Rules = []finding.Rule{UndeclaredName, ContradictedMarker, EmptyNamePart, InvalidKey, FinalizerLacksDomain, UnmatchedMarker, UnknownName}
+var Rules = []finding.Rule{UndeclaredName, ContradictedMarker, EmptyNamePart, InvalidKey, FinalizerLacksDomain, UnmatchedMarker, UnknownName, AffectedSample}
 
 // Options say what to scan, and how.
 type Options struct {
 	// Tags are build tags for the controller's code.
 	Tags    []string
-	Helpers []derive.Helper
+	Helpers []models.Helper
 	// Excludes reports whether to leave out what is found in a file. It may be nil.
 	Excludes func(file string) bool
 	// Accepts reports whether the project has decided to live with a finding. No marker is proposed for its name. It may be nil.
@@ -32,6 +33,8 @@ type Options struct {
 	Solve   solve.Options
 	// Write inserts the proposed markers. The findings are then those that remain.
 	Write bool
+	// Traces reports whether the names at a place should get a trace. It may be nil.
+	Traces func(finding.Position) bool
 }
 
 // Result is the outcome of a scan.
@@ -42,14 +45,13 @@ type Result struct {
 	Findings []finding.Finding
 	// Additions are the markers to paste or, with Options.Write, those that were inserted.
 	Additions []Addition
-}
+	// Exceptions are the names that are still open after Options.Write.
+	Exceptions []Exception
+	// Before and After are the project's CRDs with the declarations that they had, and with the Additions too.
+	Before, After []solve.Input
 
-// Addition is the markers for one type.
-type Addition struct {
-	Kind string
-	// Position is that of the type.
-	Position finding.Position
-	Lines    []string
+	unknowns  []derive.Unknown
+	summaries []summary
 }
 
 // Packages scans the Go packages that the patterns name, from the working directory.
@@ -58,7 +60,7 @@ func Packages(ctx context.Context, patterns []string, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	found, err := derive.Find(ctx, program, options.Helpers)
+	found, err := derive.Find(ctx, program, derive.Options{Helpers: options.Helpers, Traces: options.Traces})
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +70,10 @@ func Packages(ctx context.Context, patterns []string, options Options) (*Result,
 		found.Constants = slices.DeleteFunc(found.Constants, func(c derive.Constant) bool { return excludes(c.Position.File) })
 	}
 
-	result := &Result{Checked: len(found.Kinds), Names: found.Names}
+	result := &Result{Checked: len(found.Kinds), Names: found.Names, unknowns: found.Unknowns}
 	api := loadAPI(found, options)
-	result.Additions = api.propose()
+	api.propose()
+	result.Additions, result.Before, result.After = api.additions(), api.wholeInputs(false), api.wholeInputs(true)
 	if options.Write && len(result.Additions) > 0 {
 		if finding.HasErrors(api.findings) {
 			return nil, errors.New("no markers were inserted, because those that are there have errors: run without --write to see them")
@@ -82,6 +85,10 @@ func Packages(ctx context.Context, patterns []string, options Options) (*Result,
 		api = loadAPI(found, options)
 		api.propose()
 	}
+	if options.Write {
+		result.Exceptions = api.exceptions()
+	}
+	result.summaries = api.summarize()
 
 	domain := ""
 	for _, v := range api.versions {

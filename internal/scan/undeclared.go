@@ -1,15 +1,14 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/finding"
-	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/limit"
-	"github.com/namesake/namesake/internal/names/template"
 )
 
 // UndeclaredName is the rule for a derived name that admission does not make sure of.
@@ -24,68 +23,109 @@ var UndeclaredName = finding.Rule{
 func (v *version) checkNames() []finding.Finding {
 	var findings []finding.Finding
 	for _, p := range v.proposals {
-		if p.covered {
-			continue
+		if !p.covered {
+			findings = append(findings, v.undeclared(p, v.helpFor(p)))
 		}
-		message := fmt.Sprintf("no marker on %s covers the %s %s", v.kind.Name, nounFor(p.As[0]), p.Template)
-		f := UndeclaredName.At(p.sites[0].Position, message, v.helpFor(p))
-		if v.crd == nil {
-			// The CRD comes from elsewhere, and may well have the constraint.
-			f.Severity = finding.Warning
-		}
-		if fields := fieldsOf(p.Template); len(fields) > 0 {
-			f.Path = fields[0]
-		}
-		if origin := p.sites[0].Origin; origin.File != "" {
-			f.Related = append(f.Related, finding.Place{Message: "built here", Position: origin})
-		}
-		for _, site := range p.sites[1:] {
-			f.Related = append(f.Related, finding.Place{Message: "also used here", Position: site.Position})
-		}
-		findings = append(findings, v.about(f, p.Template.String(), p.As[0]))
 	}
 	return findings
 }
 
+func (v *version) undeclared(p *proposal, help string) finding.Finding {
+	f := UndeclaredName.At(p.Position, fmt.Sprintf("no marker on %s covers the %s %s", v.kind.Name, nounFor(p.Target), p.Template), help)
+	if v.crd == nil {
+		// The CRD comes from elsewhere, and may well have the constraint.
+		f.Severity = finding.Warning
+	}
+	if fields := fieldsOf(p.Template); len(fields) > 0 {
+		f.Path = fields[0]
+	}
+	if p.Origin.File != "" {
+		f.Related = append(f.Related, finding.Place{Message: "built here", Position: p.Origin})
+	}
+	for _, site := range p.sites {
+		if site.Position != p.Position {
+			f.Related = append(f.Related, finding.Place{Message: "also used here", Position: site.Position})
+		}
+	}
+	for _, former := range formerSpellings(p.Name) {
+		f.FormerFingerprints = append(f.FormerFingerprints, v.about(f, former.Template.String(), former.Target).Fingerprint)
+	}
+	return v.about(f, p.Template.String(), p.Target)
+}
+
 func (v *version) helpFor(p *proposal) string {
-	marker := markerLine(p.Declaration)
+	marker := markerLine(p.main().Declaration)
+	if field := p.main().field; field != nil {
+		marker = fmt.Sprintf("On the field %s.%s: %s", field.Type, field.Name, markerLine(p.main().declaration()))
+	}
 	switch {
 	case v.crd == nil:
 		return fmt.Sprintf("Scan cannot tell what %s admits. %s\n%s", v.kind.Name, v.noSchema, marker)
 	case v.skipped:
 		return "This version has +namesake:skipVersion. To constrain it, replace that with:\n" + marker
 	case p.obstacle != "":
-		return marker + "\n" + strings.TrimSpace(p.obstacle) + "\nWith enforce=none, the marker records the name and constrains nothing."
+		return "Scan cannot propose a limit: " + p.obstacle + ".\n--write records the name with that reason, and constrains nothing."
 	}
-	isChosen := slices.ContainsFunc(v.chosen, func(d names.Declaration) bool {
-		return d.Template.String() == p.Template.String() && slices.Contains(d.As, p.As[0])
-	})
 	lines := []string{p.consequence(), marker}
-	if !isChosen {
+	if !p.IsCertain() {
+		lines = append(lines, p.warning.comment.String())
+	}
+	if !v.hasChosen(p) {
 		lines = append(lines, "The other markers that scan proposes imply this one.")
-	} else if hasParam(p.Template) {
-		lines = append(lines, paramAdvice)
 	}
 	return strings.Join(lines, "\n")
 }
 
+func (v *version) hasChosen(p *proposal) bool {
+	return slices.ContainsFunc(v.chosen, func(m *marker) bool { return slices.Contains(m.proposals, p) })
+}
+
+// Exception is a name that no marker can even record. The project has to accept its finding.
+type Exception struct {
+	Finding finding.Finding
+	Reason  string
+}
+
+func (a *api) exceptions() []Exception {
+	var all []Exception
+	for _, v := range a.versions {
+		for _, p := range v.proposals {
+			if p.covered || v.crd == nil || a.accepts(v, p) {
+				continue
+			}
+			reason := cmp.Or(p.obstacle, "no marker could be written for it")
+			if v.skipped {
+				reason = "version " + v.kind.Version + " has +namesake:skipVersion"
+			} else if !v.kind.Editable {
+				reason = "the type " + v.kind.Name + " belongs to another module"
+			}
+			all = append(all, Exception{v.undeclared(p, ""), fmt.Sprintf("The %s %s is not checked: %s.", nounFor(p.Target), p.Template, reason)})
+		}
+	}
+	return all
+}
+
 // consequence says which resources are admitted today, and should not be.
 func (p *proposal) consequence() string {
-	child := strings.TrimSuffix(nounFor(p.As[0]), " name")
+	child := strings.TrimSuffix(nounFor(p.Target), " name")
 	var breaches []string
 	for _, r := range slices.SortedStableFunc(slices.Values(p.limits), limit.CompareRequirements) {
 		if breach := breachOf(r); breach != "" && !slices.Contains(breaches, breach) {
 			breaches = append(breaches, breach)
 		}
 	}
+	effect := "break this " + child
+	if !p.IsCertain() {
+		effect = "may " + effect
+	}
 	if len(breaches) == 0 {
-		return "Resources that break this " + child + " are admitted today."
+		return "Resources that " + effect + " are admitted today."
 	}
 	text := capitalized(breaches[0])
 	if strings.Contains(text, ", or ") {
 		text += ","
 	}
-	text += " are admitted today and break this " + child + "."
+	text += " are admitted today and " + effect + "."
 	for _, breach := range breaches[1:] {
 		text += "\nSo are " + breach + "."
 	}
@@ -138,15 +178,3 @@ func badCharacters(field *limit.Field, chars *automata.DFA) []string {
 	explain("with a character that does not suit", `(?s).`)
 	return ways
 }
-
-// hasParam reports whether the limits of a template rest on the worst case of a value from outside.
-func hasParam(t template.Template) bool {
-	for part := range t.All() {
-		if _, ok := part.(template.Param); ok {
-			return true
-		}
-	}
-	return false
-}
-
-const paramAdvice = "A param is taken at its longest. Set its max= to the real bound, so that the limit is no tighter than it need be."

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/celexpr"
-	"github.com/namesake/namesake/internal/scan/derive"
+	"github.com/namesake/namesake/internal/scan/resource"
 	"github.com/namesake/namesake/internal/schema"
 )
 
 // whenOf writes a condition as the when of a marker, in which a field that is absent reads as its zero value.
 // It is empty for a condition that always holds.
-func whenOf(c derive.Condition) string {
+func whenOf(c resource.Condition) string {
 	if c.IsAlways() {
 		return ""
 	}
@@ -26,20 +26,20 @@ func whenOf(c derive.Condition) string {
 	return celexpr.Or(cases...).Text
 }
 
-func expressionOf(t derive.Test) celexpr.Expr {
+func expressionOf(t resource.Test) celexpr.Expr {
 	field := fieldExpression(t.Path)
 	e := field
 	switch t.Kind {
-	case derive.IsTrue:
-	case derive.IsPresent:
+	case resource.IsTrue:
+	case resource.IsPresent:
 		e = celexpr.Call("has", field)
-	case derive.IsNonEmpty:
+	case resource.IsNonEmpty:
 		e = celexpr.IsNotEmpty(field)
-	case derive.EqualsText:
+	case resource.EqualsText:
 		e = celexpr.Compare(field, "==", celexpr.String(t.Text))
-	case derive.EqualsNumber:
+	case resource.EqualsNumber:
 		e = celexpr.Compare(field, "==", celexpr.Int(int(t.Number)))
-	case derive.ExceedsNumber:
+	case resource.ExceedsNumber:
 		e = celexpr.Compare(field, ">", celexpr.Int(int(t.Number)))
 	}
 	if t.Negated {
@@ -64,12 +64,12 @@ func fieldExpression(path schema.Path) celexpr.Expr {
 }
 
 // whileSet narrows a condition to the resources in which a string field is not empty.
-func whileSet(c derive.Condition, field schema.Path) derive.Condition {
-	set := derive.Test{Path: field, Kind: derive.IsNonEmpty}
-	var narrowed derive.Condition
+func whileSet(c resource.Condition, field schema.Path) resource.Condition {
+	set := resource.Test{Path: field, Kind: resource.IsNonEmpty}
+	var narrowed resource.Condition
 	for _, tests := range c {
-		if !slices.ContainsFunc(tests, func(t derive.Test) bool { return !t.Negated && t.Implies(set) }) {
-			tests = slices.DeleteFunc(slices.Clone(tests), func(t derive.Test) bool { return !t.Negated && set.Implies(t) })
+		if !slices.ContainsFunc(tests, func(t resource.Test) bool { return !t.Negated && t.Implies(set) }) {
+			tests = slices.DeleteFunc(slices.Clone(tests), func(t resource.Test) bool { return !t.Negated && set.Implies(t) })
 			tests = append(tests, set)
 		}
 		narrowed = append(narrowed, tests)

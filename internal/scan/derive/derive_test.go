@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
@@ -13,11 +15,13 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/load"
+	"github.com/namesake/namesake/internal/scan/models"
+	"github.com/namesake/namesake/internal/scan/resource"
 )
 
 const namingPackage = "github.com/namesake/namesake/internal/scan/derive/testdata/naming"
 
-var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers"}
+var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers", "counters", "manager"}
 
 var loadFixtures = sync.OnceValues(func() (*load.Program, error) {
 	var patterns []string
@@ -41,7 +45,9 @@ func fixture(t *testing.T, name string) (*load.Program, *load.Package) {
 		if p.Root = path.Base(p.SSA.Pkg.Path()) == name; p.Root {
 			root = &p
 		}
-		program.Packages = append(program.Packages, &p)
+		if p.Root || !slices.Contains(fixtures, path.Base(p.SSA.Pkg.Path())) {
+			program.Packages = append(program.Packages, &p)
+		}
 	}
 	return program, root
 }
@@ -52,15 +58,15 @@ func TestFixtures(t *testing.T) {
 	for _, name := range fixtures {
 		t.Run(name, func(t *testing.T) {
 			program, root := fixture(t, name)
-			var helpers []Helper
+			var helpers []models.Helper
 			if name == "helpers" {
-				helpers = []Helper{
+				helpers = []models.Helper{
 					{Func: namingPackage + ".Clean", Template: template.MustParse("{param name | replace . -}")},
 					{Func: namingPackage + ".Dashes", Separator: "-"},
 					{Func: namingPackage + ".Squeeze", Sprintf: true, Shortens: true},
 				}
 			}
-			result, err := Find(t.Context(), program, helpers)
+			result, err := Find(t.Context(), program, Options{Helpers: helpers})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -71,7 +77,7 @@ func TestFixtures(t *testing.T) {
 					if !ok {
 						continue
 					}
-					line := lineOf(positionOf(program, group.Pos()))
+					line := lineOf(resource.PositionOf(program, group.Pos()))
 					for want := range strings.SplitSeq(wants, "; ") {
 						reason, unknown := strings.CutPrefix(want, "unknown ")
 						i := slices.IndexFunc(got[line], func(s string) bool {
@@ -113,6 +119,15 @@ func describe(t *testing.T, result *Result) (found, constants map[string][]strin
 		if !n.When.IsAlways() {
 			s += " when " + describeCondition(n.When)
 		}
+		if !n.IsCertain() {
+			s += " guessed " + doubtNames[n.Assumptions[0].Doubt]
+		}
+		if !n.IsCertain() && len(n.SureWhen) > 0 && !n.SureWhen.IsAlways() {
+			s += " sure when " + describeCondition(n.SureWhen)
+		}
+		if n.PodSuffix != nil {
+			s += " pods " + n.PodSuffix.String()
+		}
 		found[lineOf(n.Position)] = append(found[lineOf(n.Position)], s)
 	}
 	for _, u := range result.Unknowns {
@@ -124,9 +139,35 @@ func describe(t *testing.T, result *Result) (found, constants map[string][]strin
 	return found, constants
 }
 
+// The order in which packages and entry points are met must not show in the result.
+func TestOrderOfPackagesDoesNotMatter(t *testing.T) {
+	all, err := loadFixtures()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With a controller in the program, all other fixtures would be outside its manager.
+	packages := slices.DeleteFunc(slices.Clone(all.Packages), func(p *load.Package) bool { return p.SSA.Pkg.Name() == "manager" })
+	var first map[string][]string
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3 {
+		result, err := Find(t.Context(), &load.Program{SSA: all.SSA, Packages: packages}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, _ := describe(t, result)
+		if first == nil {
+			first = got
+		}
+		if !maps.EqualFunc(got, first, slices.Equal) {
+			t.Fatalf("got %v, and in another order %v", got, first)
+		}
+		random.Shuffle(len(packages), func(i, j int) { packages[i], packages[j] = packages[j], packages[i] })
+	}
+}
+
 func TestUnknownNamesTheFunctionToDescribe(t *testing.T) {
 	program, _ := fixture(t, "unknown")
-	result, err := Find(t.Context(), program, nil)
+	result, err := Find(t.Context(), program, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,15 +181,15 @@ func TestUnknownNamesTheFunctionToDescribe(t *testing.T) {
 
 func TestHelperThatDoesNotFitTheCode(t *testing.T) {
 	program, _ := fixture(t, "helpers")
-	for want, helper := range map[string]Helper{
+	for want, helper := range map[string]models.Helper{
 		"naming.Clean\"?":        {Func: namingPackage + ".Claen"},
 		`has no parameter "nam"`: {Func: namingPackage + ".Clean", Template: template.MustParse("{param nam}")},
 		"may hold only":          {Func: namingPackage + ".Clean", Template: template.MustParse("{.spec.x}")},
 		"does not take a format": {Func: namingPackage + ".Clean", Sprintf: true},
 		"does not return":        {Func: "strings.Contains"},
 	} {
-		_, err := Find(t.Context(), program, []Helper{helper})
-		if _, ok := errors.AsType[*HelperError](err); !ok || !strings.Contains(err.Error(), want) {
+		_, err := Find(t.Context(), program, Options{Helpers: []models.Helper{helper}})
+		if _, ok := errors.AsType[*models.HelperError](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want an error with %q", helper, err, want)
 		}
 	}
@@ -156,14 +197,14 @@ func TestHelperThatDoesNotFitTheCode(t *testing.T) {
 
 func describeReason(u Unknown) string { return string(u.Reasons[0].Cause) + " " + u.Reasons[0].Subject }
 
-func describeCondition(c Condition) string {
+func describeCondition(c resource.Condition) string {
 	var cases []string
 	for _, tests := range c {
 		var words []string
 		for _, t := range tests {
-			word := t.Path.Dotless() + map[TestKind]string{
-				IsPresent: " present", IsNonEmpty: " nonempty", EqualsText: "=" + t.Text,
-				EqualsNumber: fmt.Sprint("=", t.Number), ExceedsNumber: fmt.Sprint(">", t.Number),
+			word := t.Path.Dotless() + map[resource.TestKind]string{
+				resource.IsPresent: " present", resource.IsNonEmpty: " nonempty", resource.EqualsText: "=" + t.Text,
+				resource.EqualsNumber: fmt.Sprint("=", t.Number), resource.ExceedsNumber: fmt.Sprint(">", t.Number),
 			}[t.Kind]
 			if t.Negated {
 				word = "not " + word
@@ -173,4 +214,9 @@ func describeCondition(c Condition) string {
 		cases = append(cases, strings.Join(words, " and "))
 	}
 	return strings.Join(cases, " or ")
+}
+
+var doubtNames = map[Doubt]string{
+	OutsideManager: "outside-manager", Repaired: "repaired", OtherController: "other-controller", UnknownCallers: "callers",
+	SettingCondition: "setting", HiddenCondition: "hidden", ComplexCondition: "complex", UnknownLength: "length",
 }

@@ -2,57 +2,38 @@ package derive
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/scan/gotypes"
+	"github.com/namesake/namesake/internal/scan/interp"
+	"github.com/namesake/namesake/internal/scan/resource"
 )
-
-// anyObject is the target for a kind that has no row of its own.
-const anyObject = "Subdomain"
-
-func (k *Kind) target() string {
-	if k.Group == "" {
-		return anyObject
-	}
-	return k.Name + "." + k.Group
-}
-
-// targetOfName returns the target for a kind that is known only by its name.
-func (p *project) targetOfName(kind string, builtIn bool) string {
-	if t, ok := target.Lookup(kind, 0); ok && builtIn && t.Class <= target.ClusterScoped {
-		return kind
-	}
-	if i := slices.IndexFunc(p.kinds, func(k *Kind) bool { return k.Name == kind }); i >= 0 && !builtIn {
-		return p.kinds[i].target()
-	}
-	return anyObject
-}
 
 // sourceOf returns the kind that t is derived from, or nil. Of several, it is the one with the most
 // fields that admission can constrain.
-func sourceOf(t *text) *Kind {
-	var best *Kind
-	weights := map[*Kind]int{}
-	for _, s := range t.symbols() {
-		if s.kind == nil {
+func sourceOf(t *interp.Text) *resource.Kind {
+	var best *resource.Kind
+	weights := map[*resource.Kind]int{}
+	for _, s := range t.Symbols() {
+		if s.Kind == nil {
 			continue
 		}
-		weights[s.kind]++
-		if s.path.IsName() || s.isBelow("spec") {
-			weights[s.kind] += 10
+		weights[s.Kind]++
+		if s.Path.IsName() || s.IsBelow("spec") {
+			weights[s.Kind] += 10
 		}
-		if best == nil || weights[s.kind] > weights[best] {
-			best = s.kind
+		if best == nil || weights[s.Kind] > weights[best] {
+			best = s.Kind
 		}
 	}
 	return best
 }
 
 // templateOf writes t as a template on a kind. The fields of other kinds become parameters.
-func templateOf(t *text, kind *Kind) (template.Template, error) {
+func templateOf(t *interp.Text, kind *resource.Kind) (template.Template, error) {
 	w := templateWriter{kind: kind}
 	out := w.text(t)
 	// The limits of the syntax, such as on depth and lengths, are the parser's to enforce.
@@ -61,70 +42,76 @@ func templateOf(t *text, kind *Kind) (template.Template, error) {
 }
 
 type templateWriter struct {
-	kind *Kind
+	kind *resource.Kind
 }
 
-func (w *templateWriter) text(t *text) template.Template {
+func (w templateWriter) text(t *interp.Text) template.Template {
 	var out template.Template
-	for _, p := range t.parts {
+	for _, p := range t.Parts {
 		inner := w.part(p)
-		if len(p.filters) == 0 {
+		if len(p.Filters) == 0 {
 			out = append(out, inner...)
 		} else {
-			out = append(out, template.Filtered{Inner: inner, Filters: p.filters})
+			out = append(out, template.Filtered{Inner: inner, Filters: p.Filters})
 		}
 	}
 	return out
 }
 
-func (w *templateWriter) part(p part) template.Template {
+func (w templateWriter) part(p interp.Part) template.Template {
 	var out template.Part
-	switch p.kind {
-	case literalPart:
-		out = template.Literal{Text: p.literal}
-	case groupPart:
-		return w.text(p.inner)
-	case symbolPart, orPart:
-		out = w.symbol(p.symbol)
-		if field, ok := out.(template.Field); ok && p.kind == orPart {
-			out = template.Or{Field: field, Fallback: w.text(p.inner)}
+	switch p.Kind {
+	case interp.LiteralPart:
+		out = template.Literal{Text: p.Literal}
+	case interp.GroupPart:
+		return w.text(p.Inner)
+	case interp.SymbolPart, interp.OrPart:
+		out = w.symbol(p.Symbol)
+		if field, ok := out.(template.Field); ok && p.Kind == interp.OrPart {
+			out = template.Or{Field: field, Fallback: w.text(p.Inner)}
 		}
-	case ordinalPart:
-		out = template.Ordinal{Count: p.size}
-		if p.symbol != nil {
-			out = template.Param{Name: "index", Max: maxIntDigits}
-			if field, ok := w.symbol(p.symbol).(template.Field); ok && !template.Unconstrainable(field.Path) {
-				out = template.Ordinal{Path: field.Path}
-			}
-		}
-	case booleanPart:
+	case interp.OrdinalPart:
+		out = w.ordinal(p)
+	case interp.BooleanPart:
 		out = template.OneOf{Words: []string{"true", "false"}}
-	case randomPart:
-		out = template.Generated{Source: template.Random, Length: p.size}
-	case hashPart:
-		out = template.Generated{Source: template.Hash, Length: p.size}
-	case digitsPart:
-		out = template.Generated{Source: template.Digits, Length: p.size}
+	case interp.RandomPart:
+		out = template.Generated{Source: template.Random, Length: p.Size}
+	case interp.HashPart:
+		out = template.Generated{Source: template.Hash, Length: p.Size}
+	case interp.DigitsPart:
+		out = template.Generated{Source: template.Digits, Length: p.Size}
 	}
 	return template.Template{out}
+}
+
+// ordinal writes a counter. One that starts above 1 is written as if it did not, since its longest number is the same.
+func (w templateWriter) ordinal(p interp.Part) template.Part {
+	from := min(p.First, 1)
+	switch {
+	case p.Symbol == nil && p.Size > from:
+		return template.Ordinal{Count: p.Size - from, From: from}
+	case p.Symbol != nil && p.Symbol.Kind == w.kind && !template.Unconstrainable(p.Symbol.Path):
+		return template.Ordinal{Path: p.Symbol.Path, Offset: p.Size - from, From: from}
+	}
+	return template.Param{Name: "index", Max: maxIntDigits}
 }
 
 // maxIntDigits is the length of the largest int32, the type of Kubernetes' counts.
 const maxIntDigits = 10
 
-func (w *templateWriter) symbol(s *symbol) template.Part {
-	if s.kind == w.kind {
-		return template.Field{Path: s.path}
+func (w templateWriter) symbol(s *interp.Symbol) template.Part {
+	if s.Kind != nil && s.Kind == w.kind {
+		return template.Field{Path: s.Path}
 	}
-	param := template.Param{Name: identifier(s.name)}
-	if s.kind != nil {
-		path := s.path.String()
-		param.Name = identifier(s.kind.Name + " " + path[strings.LastIndexByte(path, '.')+1:])
+	param := template.Param{Name: identifier(s.Name)}
+	if s.Kind != nil {
+		path := s.Path.String()
+		param.Name = identifier(s.Kind.Name + " " + path[strings.LastIndexByte(path, '.')+1:])
 	}
-	if isInteger(s.typ) {
+	if gotypes.IsInteger(s.Typ) {
 		param.Max = maxIntDigits
-	} else if s.objectName || s.kind != nil && s.path.IsName() {
-		param.Like = anyObject
+	} else if s.ObjectName || s.Kind != nil && s.Path.IsName() {
+		param.Like = resource.AnyObject
 	}
 	return param
 }
@@ -133,7 +120,7 @@ func (w *templateWriter) symbol(s *symbol) template.Part {
 func identifier(s string) string {
 	s = s[strings.LastIndexByte(s, '/')+1:]
 	var name string
-	for _, word := range strings.FieldsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || !isAlphanumeric(byte(r)) }) {
+	for _, word := range strings.FieldsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || !interp.IsAlphanumeric(byte(r)) }) {
 		switch {
 		case name != "":
 			name += strings.ToUpper(word[:1]) + word[1:]
@@ -144,4 +131,10 @@ func identifier(s string) string {
 		}
 	}
 	return cmp.Or(name, "value")
+}
+
+// IsObject reports whether a target is the name of an object, and not a part of one.
+func IsObject(as string) bool {
+	t, ok := target.Lookup(as, 0)
+	return !ok || as == resource.AnyObject || t.Class == target.Namespaced || t.Class == target.ClusterScoped
 }

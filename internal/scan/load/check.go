@@ -1,7 +1,6 @@
 package load
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -10,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/packages"
@@ -81,7 +79,8 @@ func (c *checker) check(p *packages.Package, u *unit) {
 	}
 	if u.own {
 		u.files, u.info = files, newInfo()
-		if p.Module != nil && p.Module.GoVersion != "" {
+		// The type checker refuses a version that it does not know, whether or not the code needs it.
+		if p.Module != nil && p.Module.GoVersion != "" && !isNewerThanOurs("go"+p.Module.GoVersion) {
 			config.GoVersion = "go" + p.Module.GoVersion
 		}
 	}
@@ -89,16 +88,21 @@ func (c *checker) check(p *packages.Package, u *unit) {
 }
 
 func (c *checker) parse(p *packages.Package, u *unit) []*ast.File {
-	mode := parser.SkipObjectResolution
+	// Without AllErrors, the parser gives up on a file after ten of them.
+	mode := parser.SkipObjectResolution | parser.AllErrors
 	if u.own {
 		mode |= parser.ParseComments
 	}
 	var files []*ast.File
 	for _, name := range p.GoFiles {
 		file, err := parser.ParseFile(c.fset, name, nil, mode)
-		if err != nil {
+		// A dependency may have syntax that is newer than this parser, and most of such a file is still of use.
+		if err != nil && (u.own || file == nil) {
 			u.errs = append(u.errs, err)
 			continue
+		}
+		if isNewerThanOurs(file.GoVersion) {
+			file.GoVersion = ""
 		}
 		if !u.own {
 			keepDeclarations(file, p)
@@ -193,17 +197,4 @@ func newInfo() *types.Info {
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
 		FileVersions: map[*ast.File]string{},
 	}
-}
-
-// err returns the first errors in the project's code. Code that does not compile has no SSA form.
-func (c *checker) err() error {
-	var errs []error
-	for _, u := range c.units {
-		errs = append(errs, u.errs[:min(len(u.errs), maxErrors)]...)
-	}
-	if len(errs) == 0 {
-		return nil
-	}
-	slices.SortFunc(errs, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
-	return fmt.Errorf("the code does not compile:\n%w", errors.Join(errs[:min(len(errs), maxErrors)]...))
 }

@@ -33,6 +33,8 @@ type Program struct {
 type Package struct {
 	SSA   *ssa.Package
 	Files []*ast.File
+	// Dir is the package's import path within its module.
+	Dir string
 	// Root is set when a pattern names the package, and not just an import.
 	Root bool
 	// Editable is unset for code in the module cache or in vendor/.
@@ -41,9 +43,6 @@ type Package struct {
 
 // ErrNoPackages means that the patterns match nothing to scan.
 var ErrNoPackages = errors.New("no Go packages match")
-
-// maxErrors bounds a report of broken code: the first errors cause the rest.
-const maxErrors = 10
 
 // Load reads the packages that the patterns name, as the go command resolves them in dir.
 func Load(ctx context.Context, dir string, tags, patterns []string) (*Program, error) {
@@ -69,26 +68,12 @@ func Load(ctx context.Context, dir string, tags, patterns []string) (*Program, e
 
 	c := newChecker(roots)
 	c.checkAll(roots)
-	if err := c.err(); err != nil {
+	if err := c.failure(config); err != nil {
 		return nil, err
 	}
 	program := c.build(roots)
 	program.Dir, err = filepath.Abs(dir)
 	return program, err
-}
-
-// listErrors returns what the go command found wrong, such as a module that is not downloaded.
-func listErrors(roots []*packages.Package) error {
-	var errs []error
-	packages.Visit(roots, nil, func(p *packages.Package) {
-		for _, e := range p.Errors {
-			if e.Pos == "" {
-				e.Pos = p.ID
-			}
-			errs = append(errs, e)
-		}
-	})
-	return errors.Join(errs[:min(len(errs), maxErrors)]...)
 }
 
 // withoutTestSupport drops packages that exist for tests: the objects that they build are fixtures, not
@@ -104,11 +89,14 @@ func withoutTestSupport(roots []*packages.Package) []*packages.Package {
 var testDirs = []string{"test", "tests", "testing", "testutil", "testutils", "testhelper", "testhelpers", "e2e", "envtest", "fake", "fakes", "mock", "mocks"}
 
 func isTestSupport(p *packages.Package) bool {
+	return slices.ContainsFunc(strings.Split(dirOf(p), "/"), func(dir string) bool { return slices.Contains(testDirs, dir) })
+}
+
+func dirOf(p *packages.Package) string {
 	if p.Module == nil {
-		return false
+		return ""
 	}
-	dirs := strings.Split(strings.TrimPrefix(p.PkgPath, p.Module.Path), "/")
-	return slices.ContainsFunc(dirs, func(dir string) bool { return slices.Contains(testDirs, dir) })
+	return strings.TrimPrefix(strings.TrimPrefix(p.PkgPath, p.Module.Path), "/")
 }
 
 // ownership tells the project's modules from its dependencies.
@@ -154,6 +142,7 @@ func (c *checker) build(roots []*packages.Package) *Program {
 			program.Packages = append(program.Packages, &Package{
 				SSA:      program.SSA.CreatePackage(u.types, u.files, u.info, true),
 				Files:    u.files,
+				Dir:      dirOf(p),
 				Root:     slices.Contains(roots, p),
 				Editable: p.Module == nil || isLocal(p.Module) && !strings.Contains(p.Dir, "/vendor/"),
 			})

@@ -97,5 +97,5 @@ func Uncalled(pool *api.Pool) corev1.Container {
 }
 
 func TwoKinds(b *api.Backup, c *api.Cache) corev1.Volume {
-	return corev1.Volume{Name: c.Name + "-" + c.Spec.Zone + "-" + b.Name} // want Cache {.metadata.name}-{.spec.zone}-{param backupName like=Subdomain} VolumeName
+	return corev1.Volume{Name: c.Name + "-" + c.Spec.Zone + "-" + b.Name} // want Cache {.metadata.name}-{.spec.zone}-{param backupName like=Subdomain} VolumeName guessed length
 }

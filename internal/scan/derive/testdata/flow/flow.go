@@ -39,7 +39,7 @@ func Loops(c *api.Cache) (all []corev1.Volume) {
 		}
 	}
 	for _, name := range names {
-		all = append(all, corev1.Volume{Name: name}) // want Cache n-{.spec.pools[*].name} VolumeName
+		all = append(all, corev1.Volume{Name: name}) // want Cache n-{.spec.pools[*].name} VolumeName when spec.pools[*].size present
 	}
 	return all
 }
@@ -50,7 +50,7 @@ func Shards(c *api.Cache) (all []corev1.Volume) {
 		if i > 0 {
 			name = fmt.Sprintf("%s-shard-%d", name, i)
 		}
-		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when spec.replicas>1
+		all = append(all, corev1.Volume{Name: name}) // want Cache {.metadata.name} VolumeName when spec.replicas>0; Cache {.metadata.name}-shard-{ordinal .spec.replicas} VolumeName when spec.replicas>1
 	}
 	return all
 }
@@ -94,14 +94,14 @@ func Branches(c *api.Cache, leader bool) ([]corev1.Volume, error) {
 		return nil, err
 	}
 	all := []corev1.Volume{
-		{Name: prefix + c.Name + role}, // want Cache f-{.metadata.name}-follower VolumeName; Cache l-{.metadata.name}-leader VolumeName
-		{Name: c.Name + "-" + s},       // want Cache {.metadata.name}-f VolumeName when spec.mode=fast; Cache {.metadata.name}-s VolumeName
+		{Name: prefix + c.Name + role}, // want Cache f-{.metadata.name}-follower VolumeName guessed hidden; Cache l-{.metadata.name}-leader VolumeName guessed hidden
+		{Name: c.Name + "-" + s},       // want Cache {.metadata.name}-f VolumeName when spec.mode=fast; Cache {.metadata.name}-s VolumeName when not spec.mode=fast
 	}
 	if c.HasBackup() {
 		all = append(all, corev1.Volume{Name: c.Name + "-b"}) // want Cache {.metadata.name}-b VolumeName when spec.backup present and spec.metrics
 	}
 	if c.Spec.Backup != nil || c.Spec.Metrics {
-		all = append(all, corev1.Volume{Name: c.Name + "-either"}) // want Cache {.metadata.name}-either VolumeName
+		all = append(all, corev1.Volume{Name: c.Name + "-either"}) // want Cache {.metadata.name}-either VolumeName when spec.backup present or spec.metrics
 	}
 	return all, nil
 }
@@ -145,8 +145,8 @@ func OnlyByDefault(c *api.Cache) (secrets []*corev1.Secret) {
 	volume := strings.ReplaceAll(name, ".", "-")
 	if c.Spec.Backup == nil || c.Spec.Backup.Name == "" {
 		secrets = append(secrets,
-			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}},   // want Cache {.metadata.name}-backup Secret
-			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: volume}}, // want Cache {.metadata.name | replace . -}-backup Secret
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}},   // want Cache {.metadata.name}-backup Secret when not spec.backup.name nonempty
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: volume}}, // want Cache {.metadata.name | replace . -}-backup Secret when not spec.backup.name nonempty
 		)
 	}
 	if c.Spec.ServiceName == "" {
@@ -160,7 +160,7 @@ func OptionalPart(c *api.Cache) corev1.Volume {
 	if c.Spec.ServiceName != "" {
 		name += "-"
 	}
-	return corev1.Volume{Name: name + c.Spec.Zone} // want Cache data-{.spec.serviceName}-{.spec.zone} VolumeName; Cache data-{.spec.zone} VolumeName
+	return corev1.Volume{Name: name + c.Spec.Zone} // want Cache data-{.spec.serviceName}-{.spec.zone} VolumeName; Cache data-{.spec.zone} VolumeName when not spec.serviceName nonempty
 }
 
 func short(s string) string { return s[:min(len(s), 4)] }
@@ -171,9 +171,9 @@ func FilteredDefault(c *api.Cache) (volumes []corev1.Volume) {
 	cut, trimmed, bare := short(orDefault), strings.Trim(orDefault, "-"), short(c.Spec.ServiceName)
 	if c.Spec.ServiceName == "" {
 		volumes = append(volumes,
-			corev1.Volume{Name: c.Name + cut},           // want Cache {.metadata.name}-ser VolumeName
-			corev1.Volume{Name: c.Name + "-" + trimmed}, // want Cache {.metadata.name}-service VolumeName
-			corev1.Volume{Name: c.Name + "-x" + bare},   // want Cache {.metadata.name}-x VolumeName
+			corev1.Volume{Name: c.Name + cut},           // want Cache {.metadata.name}-ser VolumeName when not spec.serviceName nonempty
+			corev1.Volume{Name: c.Name + "-" + trimmed}, // want Cache {.metadata.name}-service VolumeName when not spec.serviceName nonempty
+			corev1.Volume{Name: c.Name + "-x" + bare},   // want Cache {.metadata.name}-x VolumeName when not spec.serviceName nonempty
 		)
 	}
 	return volumes
@@ -192,7 +192,7 @@ func KindByBranch(c *api.Cache, secret bool) metav1.Object {
 	if secret {
 		o, name = &corev1.Secret{}, c.Name+"-hidden"
 	}
-	o.SetName(name) // want Cache {.metadata.name}-hidden Secret; Cache {.metadata.name}-plain ConfigMap
+	o.SetName(name) // want Cache {.metadata.name}-hidden Secret guessed hidden; Cache {.metadata.name}-plain ConfigMap guessed hidden
 	return o
 }
 

@@ -128,7 +128,7 @@ func Jobs(c *api.Cache) []*batchv1.Job {
 	return []*batchv1.Job{
 		{ObjectMeta: metav1.ObjectMeta{GenerateName: c.Name + "-"}}, // want Cache {.metadata.name}-{random 5} Job shortened
 		{
-			ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-i"}, // want Cache {.metadata.name}-i IndexedJob
+			ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-i"}, // want Cache {.metadata.name}-i IndexedJob guessed length pods -{param index max=10}
 			Spec:       batchv1.JobSpec{CompletionMode: ptr.To(batchv1.IndexedCompletion)},
 		},
 	}

@@ -46,8 +46,8 @@ func Operations(c *api.Cache, node *corev1.Node, data []byte) []corev1.Volume {
 		{Name: fmt.Sprintf("%s-%s-%02d", c.Name, role(1), 7)},                                         // want Cache {.metadata.name}-write-07 VolumeName
 		{Name: fmt.Sprint(c.Name, "-", 1)},                                                            // want Cache {.metadata.name}-1 VolumeName
 		{Name: c.Name + strconv.Itoa(int(c.Spec.Replicas))},                                           // want Cache {.metadata.name}{.spec.replicas} VolumeName
-		{Name: naming.Join("x", c.Namespace, c.Name)},                                                 // want Cache x-{.metadata.namespace}-{.metadata.name} VolumeName
-		{Name: strings.Join(append(parts, "j"), "-")},                                                 // want Cache {.metadata.name}-j VolumeName; Cache {.metadata.name}-metrics-j VolumeName when spec.metrics
+		{Name: naming.Join("x", c.Namespace, c.Name)},                                                 // want Cache x-{.metadata.namespace}-{.metadata.name} VolumeName guessed length
+		{Name: strings.Join(append(parts, "j"), "-")},                                                 // want Cache {.metadata.name}-j VolumeName when not spec.metrics; Cache {.metadata.name}-metrics-j VolumeName when spec.metrics
 		{Name: naming.Headless(c.Name)},                                                               // want Cache {.metadata.name}-svc-headless VolumeName
 		{Name: strings.TrimSuffix(naming.Headless(c.Name), "-headless")},                              // want Cache {.metadata.name}-svc VolumeName
 		{Name: strings.ToLower("X-" + c.Spec.Zone)},                                                   // want Cache x-{.spec.zone | lower} VolumeName
@@ -68,8 +68,8 @@ func Operations(c *api.Cache, node *corev1.Node, data []byte) []corev1.Volume {
 		{Name: c.Name + "-" + rand.SafeEncodeString(fmt.Sprint(h.Sum32()))},                           // want Cache {.metadata.name}-{hash 10} VolumeName
 		{Name: c.Name + "-" + rand.String(6)},                                                         // want Cache {.metadata.name}-{random 6} VolumeName
 		{Name: c.Name + "-" + time.Now().Format("20060102-1504")},                                     // want Cache {.metadata.name}-{digits 8}-{digits 4} VolumeName
-		{Name: c.Name + "-" + node.Name},                                                              // want Cache {.metadata.name}-{param nodeName like=Subdomain} VolumeName
-		{Name: c.Name + "-" + os.Getenv("SHARD_ID")},                                                  // want Cache {.metadata.name}-{param shardId} VolumeName
-		{Name: c.Name + "-" + c.Status.Revision},                                                      // want Cache {.metadata.name}-{.status.revision} VolumeName
+		{Name: c.Name + "-" + node.Name},                                                              // want Cache {.metadata.name}-{param nodeName like=Subdomain} VolumeName guessed length
+		{Name: c.Name + "-" + os.Getenv("SHARD_ID")},                                                  // want Cache {.metadata.name}-{param shardId} VolumeName guessed length
+		{Name: c.Name + "-" + c.Status.Revision},                                                      // want Cache {.metadata.name}-{.status.revision} VolumeName guessed length
 	}
 }

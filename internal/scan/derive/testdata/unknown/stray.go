@@ -20,6 +20,6 @@ func Serve(c *api.Cache, s *Shard, queue chan string) []corev1.Service {
 	return []corev1.Service{
 		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Pool}},   // want unknown part-without-origin
 		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + <-queue}},  // want unknown part-without-origin
-		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Region}}, // want Cache {.metadata.name}-{param region} Service
+		{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-" + s.Region}}, // want Cache {.metadata.name}-{param region} Service guessed length
 	}
 }

@@ -49,5 +49,5 @@ func Lost(c *api.Cache, channel chan string, o metav1.Object) []corev1.Volume {
 func MissingKey(c *api.Cache, amend func(map[string]string)) corev1.Volume {
 	tags := map[string]string{"owner": c.Name}
 	amend(tags)
-	return corev1.Volume{Name: tags["owner"] + tags["tier"]} // want unknown missing-key tier; Cache {.metadata.name} VolumeName
+	return corev1.Volume{Name: tags["owner"] + tags["tier"]} // want unknown missing-key tier; Cache {.metadata.name} VolumeName guessed hidden
 }

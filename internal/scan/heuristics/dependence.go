@@ -1,0 +1,86 @@
+package heuristics
+
+import (
+	"go/types"
+	"regexp"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/namesake/namesake/internal/scan/gotypes"
+	"github.com/namesake/namesake/internal/scan/interp"
+	"github.com/namesake/namesake/internal/schema"
+)
+
+var pauseSwitch = regexp.MustCompile(`(?i)pause|suspend|^management(State)?$|^managedBy$|unmanaged|(skip|disable|ignore|stop|no).?reconcil|reconcil.*(skip|disable)`)
+
+// isPauseSwitch reports whether a field directly below spec, or an annotation, tells the controller to leave a resource
+// alone for now. That is no condition for a name: the resource cannot be renamed when the pause ends.
+func isPauseSwitch(name string) bool { return pauseSwitch.MatchString(name) }
+
+var (
+	settingFunctions  = regexp.MustCompile(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$`)
+	progressFunctions = regexp.MustCompile(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.`)
+)
+
+// dependenceOfCall guesses what decides the result of a call whose body is not run.
+func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence {
+	if settingFunctions.MatchString(in.Name) {
+		return interp.OnSetting
+	}
+	// A function that takes a context talks to something outside the program.
+	takesContext := slices.ContainsFunc(slices.Collect(in.Signature.Params().Variables()), func(p *types.Var) bool {
+		return gotypes.IsNamed(p.Type(), "context", "Context")
+	})
+	if takesContext || progressFunctions.MatchString(in.Name) {
+		return interp.OnProgress
+	}
+	return m.DependenceOf(in.Args...)
+}
+
+// dependenceOfParameter guesses what an entry point is given: a controller holds its settings, and is asked about one object.
+func dependenceOfParameter(fn *ssa.Function, index int) interp.Dependence {
+	if _, name := gotypes.NameOf(fn.Params[index].Type()); name == "Request" {
+		return interp.OnProgress
+	}
+	if index == 0 && fn.Signature.Recv() != nil {
+		return interp.OnSetting
+	}
+	return interp.OnUnknown
+}
+
+// dependenceOfEntry guesses what decides whether a map has a key, and its value.
+func dependenceOfEntry(m *interp.Machine, t *interp.Table, key *interp.Text) interp.Dependence {
+	word, constant := key.Constant()
+	d := max(m.DependenceOfTerm(0, t), m.DependenceOfTerm(0, key))
+	isCache := !constant && t.Base != nil && m.DependenceOfSymbol(t.Base) == interp.OnSetting
+	if isCache || isPauseSwitch(word) {
+		return interp.OnProgress
+	}
+	return d
+}
+
+// userMetadata lists the fields of metadata that a user chooses.
+var userMetadata = []string{"name", "generateName", "namespace", "labels", "annotations"}
+
+func dependenceOfField(path schema.Path) interp.Dependence {
+	switch {
+	case len(path) == 0 || path[0].Name == "status":
+		// A library that is given a whole resource can only read its metadata and its conditions.
+		return interp.OnProgress
+	case path[0].Name == "metadata" && (len(path) == 1 || !slices.Contains(userMetadata, path[1].Name)):
+		return interp.OnProgress
+	case len(path) == 2 && isPauseSwitch(path[1].Name):
+		return interp.OnProgress
+	}
+	return interp.OnResource
+}
+
+// dependenceOfType guesses what decides which of its implementations an interface holds. A list of steps or builders
+// is taken to hold one of each, and code for several kinds to serve each.
+func dependenceOfType(m *interp.Machine, s *interp.Symbol, implementations []types.Type) interp.Dependence {
+	if s.IsItem || gotypes.IsObjectType(gotypes.Pointee(implementations[0])) {
+		return interp.OnProgress
+	}
+	return m.DependenceOfSymbol(s)
+}

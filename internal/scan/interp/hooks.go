@@ -1,0 +1,41 @@
+package interp
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/namesake/namesake/internal/schema"
+)
+
+// Library stands in for the functions whose bodies are not run. Each of its functions returns nil to decline.
+type Library struct {
+	// Replace is asked before every call, even of a function whose body is loaded.
+	Replace func(m *Machine, in Invocation) Value
+	// Call is asked about a function of another module.
+	Call func(m *Machine, in Invocation) Value
+}
+
+// Heuristics are the decisions that do not follow from the meaning of Go, but from how people write operators.
+type Heuristics struct {
+	// JoinDefault may make one text of the options "this field if it is set, else that".
+	JoinDefault func(m *Machine, options Value) Value
+	// BeforeStore is told of each place that is about to be written to.
+	BeforeStore func(m *Machine, p Pointer)
+	// IsTooLong may decide a test of whether a string is longer than limit. limitKnown is unset if the limit is no
+	// constant, and longIfTrue says which outcome of op means "too long".
+	IsTooLong func(m *Machine, op *ssa.BinOp, l Length, limit int64, limitKnown, longIfTrue bool) (long, decided bool)
+	// MarkRepaired may mark the options of a function's result that it leaves alone while it repairs others.
+	MarkRepaired func(m *Machine, fn *ssa.Function, args []Value, result Value) Value
+	// IsTestDouble reports whether a type is no real implementation of an interface.
+	IsTestDouble func(typeName string) bool
+	// IsConverter reports whether a function fills in one of its arguments from another.
+	IsConverter func(function string) bool
+
+	// The rest say what decides the values that the code does not fix.
+	DependenceOfField     func(path schema.Path) Dependence
+	DependenceOfCall      func(m *Machine, in Invocation) Dependence
+	DependenceOfParameter func(fn *ssa.Function, index int) Dependence
+	DependenceOfEntry     func(m *Machine, t *Table, key *Text) Dependence
+	DependenceOfType      func(m *Machine, s *Symbol, implementations []types.Type) Dependence
+}
