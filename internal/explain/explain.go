@@ -15,6 +15,7 @@ import (
 	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/emit"
+	"github.com/namesake/namesake/internal/names/policy"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/report"
@@ -48,17 +49,12 @@ func Packages(load goload.Options, paths []string, options solve.Options) (*Resu
 		return result, nil
 	}
 	inputs := set.Inputs()
-	result.Findings = slices.Concat(result.Findings, emit.CRDs(inputs, options).Findings)
+	result.Findings = slices.Concat(result.Findings, emit.CRDs(inputs, options).Findings, policy.Write(inputs, options).Findings)
 	// The limits that policies hold are explained too, and the CRD's cost budget has no say in them.
 	options.Mildest = names.EnforceWarn
 	for i, kind := range solve.Solve(inputs, options) {
 		def := set.CRDs[i]
 		for _, version := range kind.Versions {
-			for _, f := range version.Findings {
-				if f.Severity == finding.Error {
-					result.Findings = append(result.Findings, f)
-				}
-			}
 			limits, err := wording.Explain(version.Version, emit.DerivedByDefault)
 			if err != nil {
 				return nil, fmt.Errorf("the limits of %s: %w", def.Name, err)

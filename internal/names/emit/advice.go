@@ -75,7 +75,7 @@ func (s boundSearch) of(rules ...*crdRule) boundSearch {
 	s.rules = nil
 	for _, r := range rules {
 		cheapest := *r
-		cheapest.single, cheapest.form = false, max(0, len(r.Updates)-1)
+		cheapest.single, cheapest.form = false, max(0, len(r.updates)-1)
 		if cheapest.freezes() {
 			cheapest.form--
 		}

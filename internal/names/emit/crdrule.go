@@ -6,34 +6,33 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/celexpr"
-	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// crdRule is a Rule as a CRD holds it.
+// crdRule is a celRule as a CRD holds it.
 //
 // The server forgives a stored violator only while a rule's whole node is unchanged, and before 1.33 never on a status
 // write, so the rule does the forgiving itself. One validation can check both creates and updates, with an optional
 // oldSelf. But the server does not know the size of anything inside that, so a rule with a loop takes two.
 type crdRule struct {
-	Rule
+	celRule
 	message, fieldPath string
-	// single says that one validation does both checks. Otherwise form is the index of the form of Updates that is in use.
+	// single says that one validation does both checks. Otherwise form is the index of the form of updates that is in use.
 	single bool
 	form   int
 }
 
 func newCRDRule(v *limit.Version, base *schema.Props, c limit.Constraint, skippedForms int) *crdRule {
-	r := &crdRule{Rule: Translate(c, anchorFor(v.Root, c), condition.CRD), message: wording.Message(c)}
-	r.fieldPath = fieldPathFor(schema.Root(base).At(r.Anchor.Path), c)
+	r := &crdRule{celRule: translate(c, anchorFor(v.Root, c), false), message: wording.Message(c)}
+	r.fieldPath = fieldPathFor(schema.Root(base).At(r.anchor.Path), c)
 	r.single = r.createOrUpdate != nil && !c.UpdateOnly && skippedForms == 0
-	r.form = max(0, min(skippedForms, len(r.Updates)-1))
+	r.form = max(0, min(skippedForms, len(r.updates)-1))
 	return r
 }
 
-func (r *crdRule) hasCheaperForm() bool { return r.single || r.form+1 < len(r.Updates) }
+func (r *crdRule) hasCheaperForm() bool { return r.single || r.form+1 < len(r.updates) }
 
 func (r *crdRule) useCheaperForm() {
 	if r.single {
@@ -46,8 +45,8 @@ func (r *crdRule) useCheaperForm() {
 // withTersePatterns returns the rule with its patterns in their cheapest spelling, or nil if they have that already.
 func (r *crdRule) withTersePatterns() *crdRule {
 	terse := *r
-	terse.Rule = translate(r.Constraint, r.Anchor, condition.CRD, true)
-	if terse.Holds.Text == r.Holds.Text {
+	terse.celRule = translate(r.Constraint, r.anchor, true)
+	if terse.holds.Text == r.holds.Text {
 		return nil
 	}
 	terse.single, terse.form = terse.createOrUpdate != nil && !r.UpdateOnly, 0
@@ -71,7 +70,7 @@ func (r *crdRule) validations() []validation {
 	if !r.UpdateOnly {
 		validations = append(validations, validation{rule: r, onCreate: true})
 	}
-	if len(r.Updates) > 0 {
+	if len(r.updates) > 0 {
 		validations = append(validations, validation{rule: r, onUpdate: true})
 	}
 	return validations
@@ -84,10 +83,10 @@ func (v validation) entry() apiextensionsv1.ValidationRule {
 	case v.onCreate && v.onUpdate:
 		entry.Rule = r.createOrUpdate.Text
 	case v.onCreate:
-		entry.Rule = celexpr.Or(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), r.Holds).Text
+		entry.Rule = celexpr.Or(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), r.holds).Text
 	default:
 		// A write that leaves the lists alone skips the loops, so that no stored object is too large to be deleted.
-		entry.Rule = celexpr.Or(r.skipsLoops, r.Updates[r.form].Expr).Text
+		entry.Rule = celexpr.Or(r.skipsLoops, r.updates[r.form]).Text
 	}
 	if v.onCreate {
 		entry.OptionalOldSelf = new(true)
@@ -105,9 +104,9 @@ type validationID struct {
 func withRules(base *schema.Props, rules []*crdRule) (*schema.Props, map[validationID]validation) {
 	root, placed := base, map[validationID]validation{}
 	for _, r := range rules {
-		root = schema.Edited(root, r.Anchor.Path, func(s *schema.Props) {
+		root = schema.Edited(root, r.anchor.Path, func(s *schema.Props) {
 			for _, v := range r.validations() {
-				placed[validationID{r.Anchor.Path.Unquoted(), len(s.XValidations)}] = v
+				placed[validationID{r.anchor.Path.Unquoted(), len(s.XValidations)}] = v
 				s.XValidations = append(slices.Clip(s.XValidations), v.entry())
 			}
 		})

@@ -11,28 +11,24 @@ import (
 	"github.com/namesake/namesake/internal/names/limit"
 )
 
-func (r *Rule) translateDistinct(test limit.Distinct, dialect condition.Dialect) {
-	first := newHistory(newScope(test.First, r.Anchor, dialect), test.First.Pieces.Find(limit.ReadsField))
-	second := newHistory(newScope(test.Second, r.Anchor, dialect), test.Second.Pieces.Find(limit.ReadsField))
+func (r *celRule) translateDistinct(test limit.Distinct) {
+	first := newHistory(newScope(test.First, r.anchor, condition.CRD), test.First.Pieces.Find(limit.ReadsField))
+	second := newHistory(newScope(test.Second, r.anchor, condition.CRD), test.Second.Pieces.Find(limit.ReadsField))
 	first.exactOrdinals, second.exactOrdinals = true, true
 
-	one, other := first.now, second.now.withVariables("other_")
-	var noneEqual celexpr.Expr
-	if test.SameVariant {
-		noneEqual = onlyItself(one, other)
-	} else {
-		noneEqual = celexpr.Not(other.forSome(other.loops, append(other.isDerived(), literal{canEqual(one, other), other.loops})))
+	one := first.now
+	r.holds = one.forAll(one.loops, append(negated(one.isDerived()), differs(one, second.now, test)))
+	unchanged := celexpr.And(first.unchanged(), second.unchanged())
+	switch {
+	case first.searchesCollection() || second.searchesCollection():
+		r.skipsLoops = first.sameParts(r.Reads())
+	case len(one.loops) > 0 || len(second.now.loops) > 0:
+		r.skipsLoops = unchanged
 	}
-	r.Holds = one.forAll(one.loops, append(negated(one.isDerived()), literal{noneEqual, one.loops}))
-	r.Unchanged = celexpr.And(first.unchanged(), second.unchanged())
-	if len(one.loops) > 0 || len(other.loops) > 0 {
-		r.skipsLoops = r.Unchanged
-	}
-
 	if first.valuesShowAllItems() && second.valuesShowAllItems() {
-		r.Updates = append(r.Updates, Form{SameValues, celexpr.Or(r.Holds, celexpr.And(first.sameValues(nil), second.sameValues(nil)))})
+		r.updates = append(r.updates, celexpr.Or(r.holds, celexpr.And(first.sameValues(nil), second.sameValues(nil))))
 	}
-	r.Updates = append(r.Updates, Form{SameCollections, celexpr.Or(r.Holds, r.Unchanged)})
+	r.updates = append(r.updates, celexpr.Or(r.holds, unchanged))
 }
 
 // valuesShowAllItems reports whether sameValues can tell that no item was added.

@@ -90,3 +90,56 @@ func TestSecondPatternIsForgiven(t *testing.T) {
 		}
 	}
 }
+
+// A stored violator may scale as long as its last ordinal gains no digit.
+func TestViolatorScalesWhileNoNameGrows(t *testing.T) {
+	server := kubetest.Get(t)
+	in := namestest.Cache(t, "Scaled", "Role  {.metadata.name}-{ordinal .spec.replicas}  max=12\nRole  {.metadata.name}-{.spec.jobs[*].name}-{ordinal .spec.jobs[*].replicas}  max=12")
+	spec := func(replicas, jobReplicas int) object {
+		return object{"tenant": "a", "replicas": replicas, "jobs": []object{{"name": "j", "replicas": jobReplicas}}}
+	}
+	stored := object{"metadata": object{"name": "raku-north-yard"}, "spec": spec(3, 3)}
+	objects := server.Install(t, in.CRD)
+	if _, err := objects.Create(stored); err != nil {
+		t.Fatal(err)
+	}
+	server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
+	for _, step := range []struct {
+		replicas, jobReplicas int
+		allowed               bool
+	}{{4, 3, true}, {10, 10, true}, {11, 10, false}, {10, 11, false}, {1, 1, true}} {
+		stored["spec"] = spec(step.replicas, step.jobReplicas)
+		if err := namestest.Refusal(t)(objects.Update(stored)); (err == nil) != step.allowed {
+			t.Errorf("%+v: %v", step, err)
+		}
+	}
+}
+
+// A rule deep in the schema has no old value when its node is new, and must then check the write like a create.
+func TestDeepRuleForgivesOnlyWhatWasStored(t *testing.T) {
+	server := kubetest.Get(t)
+	in := namestest.Cache(t, "Deep", "Label  {.spec.backup.bucket}  when=self.spec.backup.enabled")
+	objects := server.Install(t, in.CRD)
+	for name, backup := range map[string]any{"on": object{"enabled": true, "bucket": "A_b"}, "off": object{"bucket": "A_b"}, "none": nil} {
+		if _, err := objects.Create(object{"metadata": object{"name": name}, "spec": object{"tenant": "a", "backup": backup}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
+	for _, c := range []struct {
+		name, patch, subresource string
+		allowed                  bool
+	}{
+		{"on", `{"status":{"latestHash":"a"}}`, "status", true},
+		{"on", `{"spec":{"tenant":"b"}}`, "", true},
+		{"on", `{"spec":{"backup":{"bucket":"B_c"}}}`, "", false},
+		{"off", `{"spec":{"backup":{"enabled":true}}}`, "", false},
+		{"none", `{"spec":{"backup":{"enabled":true,"bucket":"A_b"}}}`, "", false},
+		{"none", `{"spec":{"backup":{"enabled":true,"bucket":"a-b"}}}`, "", true},
+	} {
+		err := namestest.Refusal(t)(objects.Patch(kubetest.Named(c.name), c.patch, strings.Fields(c.subresource)...))
+		if (err == nil) != c.allowed {
+			t.Errorf("%s %s: %v", c.name, c.patch, err)
+		}
+	}
+}

@@ -49,7 +49,7 @@ func TranslateForPolicy(c limit.Constraint, root *limit.Field, objects Objects) 
 	alternatives := append(negated(h.now.isDerived()), h.now.passes(c.Test)...)
 	r.Holds = h.now.forAll(h.now.loops, alternatives)
 	if forms := h.forms(c.Test, alternatives); len(forms) > 0 {
-		r.HoldsOrFailedBefore = forms[0].Expr
+		r.HoldsOrFailedBefore = forms[0]
 	}
 	if h.now.inLoop(h.reads.Fields()...) {
 		r.BadValues = h.now.listFailures(h.now.passes(c.Test), h.now.valuesRead(h.reads)...)

@@ -23,12 +23,12 @@ func (r *crdRule) sizedNodes(root *schema.Props) []*schema.Node {
 			sized = append(sized, n)
 		}
 	}
-	anchor := schema.Root(root).At(r.Anchor.Path)
+	anchor := schema.Root(root).At(r.anchor.Path)
 	for _, n := range anchor.Lineage() {
 		add(n)
 	}
 	// Unlike the constraint, the parser also knows what a macro in "when" reads of each item.
-	parsed, err := celexpr.Parse(r.Holds.Text)
+	parsed, err := celexpr.Parse(r.holds.Text)
 	if err != nil {
 		return sized
 	}
@@ -113,7 +113,7 @@ func (w *versionWriter) overRunLimit(base *schema.Props, rules []*crdRule) (over
 			continue
 		}
 		runs := uint64(1)
-		for _, collection := range v.rule.Anchor.Collections() {
+		for _, collection := range v.rule.anchor.Collections() {
 			runs *= uint64(max(1, sizeOf(schema.Root(base).At(collection.Path))))
 		}
 		if e.Cost/max(1, runs) > kube.RunLimit {

@@ -9,19 +9,16 @@ import (
 	"github.com/namesake/namesake/internal/names/limit"
 )
 
-// Rule is a constraint in CEL.
-type Rule struct {
+// celRule is a constraint in the CEL of a CRD.
+type celRule struct {
 	limit.Constraint
-	// Anchor is the node that the expressions start from.
-	Anchor *limit.Field
-	// Holds is the constraint itself. It reads only the new object.
-	Holds celexpr.Expr
-	// Unchanged says that the stored object derived the name too, from the same values and wholly the same lists and maps.
-	// It costs next to nothing, so it can spare such an update the loops of a Form.
-	Unchanged celexpr.Expr
-	// Updates are the forms of the check for an update, the most forgiving first. Each accepts all that Holds
+	// anchor is the node that the expressions start from.
+	anchor *limit.Field
+	// holds is the constraint itself. It reads only the new object.
+	holds celexpr.Expr
+	// updates are the forms of the check for an update, the most forgiving first. Each accepts all that holds
 	// does, and needs a stored object. There are none if nothing that the rule reads can change.
-	Updates []Form
+	updates []celexpr.Expr
 
 	// createOrUpdate is one CRD rule for both kinds of write, with an optional oldSelf. It is nil if the rule needs two.
 	createOrUpdate *celexpr.Expr
@@ -31,38 +28,33 @@ type Rule struct {
 	keyed *limit.Field
 }
 
-// Translate writes a constraint in CEL. In the CRD dialect the anchor is the node that will carry the rule, as
-// self and oldSelf. In the policy dialect it must be the version's root, as object and oldObject.
-//
-// It must run under limit.Guard.
-func Translate(c limit.Constraint, anchor *limit.Field, dialect condition.Dialect) Rule {
-	return translate(c, anchor, dialect, false)
-}
-
-func translate(c limit.Constraint, anchor *limit.Field, dialect condition.Dialect, terse bool) Rule {
-	r := Rule{Constraint: c, Anchor: anchor, skipsLoops: celexpr.False}
+// translate writes a constraint for the node of a CRD that will carry it. terse is as in a scope. It must run under limit.Guard.
+func translate(c limit.Constraint, anchor *limit.Field, terse bool) celRule {
+	r := celRule{Constraint: c, anchor: anchor, skipsLoops: celexpr.False}
 	if test, ok := c.Test.(limit.Distinct); ok {
-		r.translateDistinct(test, dialect)
+		r.translateDistinct(test)
 		return r
 	}
-	now := newScope(c.Sides()[0], anchor, dialect)
+	now := newScope(c.Sides()[0], anchor, condition.CRD)
 	now.terse = terse
 	h := newHistory(now, c.Test.Reads())
 	notDerived := negated(now.isDerived())
 	// The constraint holds for an item if the name is not derived, or passes the test.
 	alternatives := append(slices.Clip(notDerived), now.passes(c.Test)...)
-	r.Holds, r.Unchanged = now.forAll(now.loops, alternatives), h.unchanged()
-	r.Updates, r.keyed = h.forms(c.Test, alternatives), h.keyedCollection()
+	r.holds = now.forAll(now.loops, alternatives)
+	r.updates, r.keyed = h.forms(c.Test, alternatives), h.keyedCollection()
 	switch {
+	case h.searchesCollection():
+		r.skipsLoops = h.sameParts(c.Reads())
 	case len(outsideLoops(alternatives)) < len(alternatives):
 		r.skipsLoops = celexpr.Or(append(outsideLoops(notDerived), h.sameCollections())...)
-	case dialect == condition.CRD && len(r.Updates) > 0 && h.readsPlainValues():
+	case len(r.updates) > 0 && h.readsPlainValues():
 		h.before = now.optionallyStored()
 		failedBefore := h.failedBefore(c.Test).Expr
 		if !h.before.chainsNeedValue() {
 			failedBefore = celexpr.And(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), failedBefore)
 		}
-		r.createOrUpdate = new(celexpr.Or(r.Holds, failedBefore))
+		r.createOrUpdate = new(celexpr.Or(r.holds, failedBefore))
 	}
 	return r
 }

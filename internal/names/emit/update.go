@@ -6,32 +6,8 @@ import (
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/limit"
+	"github.com/namesake/namesake/internal/schema"
 )
-
-// FormKind says what a Form lets a stored object keep that already breaks the constraint.
-type FormKind int
-
-// The kinds of form. docs/markers.md says what each allows.
-const (
-	// SameFields is for a test that reads no list item or map value: the fields that it reads are unchanged.
-	SameFields FormKind = iota
-	// ItemByItem looks for each bad item among the stored ones. On a list that takes quadratic time.
-	ItemByItem
-	// SameBadValues compares the values that the test reads in the bad items.
-	SameBadValues
-	// SameValues compares the values that the test reads in all items.
-	SameValues
-	// SameBadItems compares the bad items of a list with keys. Only the CRD dialect has it.
-	SameBadItems
-	// SameCollections compares the lists and maps as a whole.
-	SameCollections
-)
-
-// Form is one way to check an update.
-type Form struct {
-	Kind FormKind
-	celexpr.Expr
-}
 
 // history compares the inputs of a variant with those of the stored object.
 type history struct {
@@ -47,43 +23,47 @@ func newHistory(now scope, reads limit.Pieces) history {
 	return history{now: now, before: now.stored(), reads: reads}
 }
 
-// compared returns what must stay as it is of a piece. Scaling makes no name longer until the last ordinal gains a digit.
-func (h history) compared(in scope, p *limit.Piece) celexpr.Expr {
-	if p.Kind == limit.OrdinalPiece && !h.exactOrdinals {
-		return in.lastOrdinalSize(p)
-	}
-	return in.value(p.Field)
-}
-
-// noWorse compares a piece with what it was in the stored object.
+// noWorse compares a piece with what it was in the stored object. Scaling down makes no new name, and scaling up
+// makes no longer one until the last ordinal gains a digit.
 func (h history) noWorse(old scope, p *limit.Piece) celexpr.Expr {
-	if p.Kind == limit.OrdinalPiece {
-		return celexpr.Compare(h.compared(h.now, p), "<=", h.compared(old, p))
+	now, before := h.now.value(p.Field), old.value(p.Field)
+	switch {
+	case p.Kind != limit.OrdinalPiece:
+		return celexpr.Compare(now, "==", before)
+	case h.exactOrdinals:
+		return celexpr.Compare(now, "<=", before)
 	}
-	return celexpr.Compare(h.now.value(p.Field), "==", old.value(p.Field))
+	// The second test covers the first, but only with the first can diff prove that the rule forgives all that one without the second does.
+	return celexpr.Or(celexpr.Compare(now, "<=", before), celexpr.Compare(h.now.lastOrdinalSize(p), "<=", old.lastOrdinalSize(p)))
 }
 
-// forms returns the ways to check an update. The constraint holds for an item if one of the alternatives does.
-func (h history) forms(test limit.Test, alternatives []literal) []Form {
+// forms returns the ways to check an update, the most forgiving first, as docs/markers.md lists them.
+// The constraint holds for an item if one of the alternatives does.
+func (h history) forms(test limit.Test, alternatives []literal) []celexpr.Expr {
 	alwaysDerived := celexpr.And(exprsOf(h.now.isDerived())...).Text == celexpr.True.Text && len(h.now.loops) == 0
 	if len(h.reads) == 0 && alwaysDerived {
 		return nil
 	}
 	holds := h.now.forAll(h.now.loops, alternatives)
-	holdsOrFailedBefore := h.now.forAll(h.now.loops, append(slices.Clip(alternatives), h.failedBefore(test)))
+	itemByItem := h.now.forAll(h.now.loops, append(slices.Clip(alternatives), h.failedBefore(test)))
+	forms := []celexpr.Expr{itemByItem}
 	if !h.now.inLoop(h.reads.Fields()...) {
-		return []Form{{SameFields, holdsOrFailedBefore}}
+		return forms
 	}
-
-	forms := []Form{{ItemByItem, holdsOrFailedBefore}}
 	if h.onlyLists() {
 		fails := func(in scope) []literal { return negated(in.passes(test)) }
-		forms = append(forms, Form{SameBadValues, celexpr.Or(holds, h.sameValues(fails))}, Form{SameValues, celexpr.Or(holds, h.sameValues(nil))})
+		exact := h
+		exact.exactOrdinals = true
+		for _, filter := range []func(scope) []literal{fails, nil} {
+			// Letting an item scale costs more, so each form also comes without that.
+			forms = append(forms, celexpr.Or(holds, h.sameValues(filter)), celexpr.Or(holds, exact.sameValues(filter)))
+		}
+		forms = slices.CompactFunc(forms, func(a, b celexpr.Expr) bool { return a.Text == b.Text })
 		if len(h.now.loops) == 1 && h.now.loops[0].IsKeyed() && h.now.dialect == condition.CRD {
-			forms = append(forms, Form{SameBadItems, h.sameBadItems(fails(h.now), holds)})
+			forms = append(forms, h.sameBadItems(fails(h.now), holds))
 		}
 	}
-	return append(forms, Form{SameCollections, celexpr.Or(holds, h.sameCollections())})
+	return append(forms, celexpr.Or(holds, h.sameCollections()))
 }
 
 // failedBefore says that the stored object derived the same bad name as the current items do.
@@ -145,17 +125,25 @@ func (h history) sameOutsideLoops() celexpr.Expr {
 // A map's order is not fixed, so this is only for lists.
 func (h history) sameValues(filter func(scope) []literal) celexpr.Expr {
 	tests := []celexpr.Expr{h.sameOutsideLoops()}
-	for _, p := range h.reads {
+	same := func(value func(scope) celexpr.Expr) celexpr.Expr {
 		valuesIn := func(in scope) celexpr.Expr {
 			selected := in.isDerived()
 			if filter != nil {
 				selected = append(selected, filter(in)...)
 			}
-			return in.collect(in.loops, selected, h.compared(in, p))
+			return in.collect(in.loops, selected, value(in))
 		}
-		if h.now.inLoop(p.Field) {
-			tests = append(tests, celexpr.Compare(valuesIn(h.now), "==", valuesIn(h.before)))
+		return celexpr.Compare(valuesIn(h.now), "==", valuesIn(h.before))
+	}
+	for _, p := range h.reads {
+		if !h.now.inLoop(p.Field) {
+			continue
 		}
+		test := same(func(in scope) celexpr.Expr { return in.value(p.Field) })
+		if p.Kind == limit.OrdinalPiece && !h.exactOrdinals {
+			test = celexpr.Or(test, same(func(in scope) celexpr.Expr { return in.lastOrdinalSize(p) }))
+		}
+		tests = append(tests, test)
 	}
 	return celexpr.And(tests...)
 }
@@ -186,6 +174,37 @@ func (h history) sameCollections() celexpr.Expr {
 // unchanged is sameCollections for any new object.
 func (h history) unchanged() celexpr.Expr {
 	return celexpr.And(append(outsideLoops(h.now.isDerived()), h.sameCollections())...)
+}
+
+// searchesCollection reports whether "when" may run a loop of its own, over a list or map that it reads.
+func (h history) searchesCollection() bool {
+	root := h.now.anchor.Node
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	return slices.ContainsFunc(h.now.Name.Terms(), func(term *condition.Condition) bool {
+		_, isSimple := term.Simple()
+		return !isSimple && slices.ContainsFunc(term.Reads(), func(path schema.Path) bool {
+			n := root.At(path)
+			return n != nil && (n.IsList() || n.IsMap())
+		})
+	})
+}
+
+// sameParts says that the parts of the object which hold these paths are unchanged. On the root, status is not among them.
+func (h history) sameParts(paths []schema.Path) celexpr.Expr {
+	if h.now.anchor.Parent != nil {
+		return celexpr.Compare(h.now.self, "==", h.before.self)
+	}
+	var tests []celexpr.Expr
+	for _, path := range slices.DeleteFunc(paths, schema.Path.IsName) {
+		part := func(in scope) celexpr.Expr { return in.dialect.Select(in.self, path[0].Name) }
+		if n := h.now.anchor.Node.Field(path[0].Name); n != nil && n.IsOptional() {
+			tests = append(tests, celexpr.Call("has", part(h.now)), celexpr.Call("has", part(h.before)))
+		}
+		tests = append(tests, celexpr.Compare(part(h.now), "==", part(h.before)))
+	}
+	return celexpr.And(tests...)
 }
 
 func (h history) keyedCollection() *limit.Field {

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/namesake/namesake/internal/celexpr"
@@ -18,8 +19,8 @@ import (
 type style struct {
 	solve.Options
 	skippedForms int
-	// keywordsOverMessages uses keywords even for a name that has a message of its own, which only a rule can show.
-	keywordsOverMessages bool
+	// withoutMessages lists the fields that get keywords although a name has a message of its own, which only a rule can show.
+	withoutMessages []string
 }
 
 // versionWriter adds the limits of one version to a copy of its schema.
@@ -40,16 +41,13 @@ type versionWriter struct {
 // writeVersion writes the exact limits if they fit the cost budget, and otherwise the nearest that do.
 func writeVersion(solution *solve.Solution, options style) *versionWriter {
 	exact := write(solution, options)
-	if len(exact.overBudget) > 0 && !options.keywordsOverMessages && slices.ContainsFunc(solution.Fields, hasMessage) {
-		options.keywordsOverMessages = true
+	if costly := exact.costlyMessages(); len(costly) > 0 {
+		for _, l := range costly {
+			options.withoutMessages = append(slices.Clip(options.withoutMessages), l.Field.String())
+		}
 		withKeywords := writeVersion(solution, options)
-		for _, l := range solution.Fields {
-			for _, n := range l.Names() {
-				if n.Message != "" && l.Field != solution.ObjectName && !finding.HasErrors(withKeywords.findings) {
-					withKeywords.report(messageNotShown, n, l.Field, fmt.Sprintf("a refusal of %s does not show this message", l.Field),
-						"Only a rule can show one, and that exceeds the cost budget. Keywords hold the limit, and the field's description has the message.\n"+exact.overBudget[n])
-				}
-			}
+		for _, l := range costly {
+			withKeywords.reportMessagesNotShown(l, exact.overBudget)
 		}
 		return withKeywords
 	}
@@ -74,8 +72,27 @@ func writeVersion(solution *solve.Solution, options style) *versionWriter {
 	return exact
 }
 
-func hasMessage(l limit.FieldLimit) bool {
-	return slices.ContainsFunc(l.Names(), func(n *limit.Name) bool { return n.Message != "" })
+// costlyMessages returns the limits that are rules only for the sake of a message, and may be why a rule exceeds the budget.
+func (w *versionWriter) costlyMessages() []limit.FieldLimit {
+	var costly []limit.FieldLimit
+	for _, l := range w.version.Fields {
+		isRead := slices.ContainsFunc(w.rules, func(r *crdRule) bool {
+			return w.overBudget[r.Name] != "" && slices.Contains(r.Test.Reads().Fields(), l.Field)
+		})
+		if isRead && l.Field != w.version.ObjectName && !w.usesKeywords(l) {
+			costly = append(costly, l)
+		}
+	}
+	return costly
+}
+
+func (w *versionWriter) reportMessagesNotShown(l limit.FieldLimit, advice map[*limit.Name]string) {
+	for _, n := range l.Names() {
+		if n.Message != "" && !finding.HasErrors(w.findings) {
+			w.report(messageNotShown, n, l.Field, fmt.Sprintf("a refusal of %s does not show this message", l.Field), strings.TrimSpace(
+				"Only a rule can show one, and that exceeds the cost budget. Keywords hold the limit, and the field's description has the message.\n"+advice[n]))
+		}
+	}
 }
 
 func scalesToZero(n *limit.Name) bool {
@@ -120,15 +137,16 @@ func (w *versionWriter) usesKeywords(l limit.FieldLimit) bool {
 	if l.Field == w.version.ObjectName {
 		return w.options.NameSchema
 	}
-	return w.options.keywordsOverMessages || !hasMessage(l)
+	hasMessage := slices.ContainsFunc(l.Names(), func(n *limit.Name) bool { return n.Message != "" })
+	return !hasMessage || slices.Contains(w.options.withoutMessages, l.Field.String())
 }
 
 // addRule leaves out a rule that says nothing new.
 func (w *versionWriter) addRule(r *crdRule) {
 	repeats := slices.ContainsFunc(w.rules, func(known *crdRule) bool {
-		return known.Anchor == r.Anchor && known.Holds.Text == r.Holds.Text && (r.UpdateOnly || !known.UpdateOnly)
+		return known.anchor == r.anchor && known.holds.Text == r.holds.Text && (r.UpdateOnly || !known.UpdateOnly)
 	})
-	if r.Holds.Text != celexpr.True.Text && !repeats {
+	if r.holds.Text != celexpr.True.Text && !repeats {
 		w.rules = append(w.rules, r)
 	}
 }

@@ -82,7 +82,7 @@ func (b brevity) when(side limit.Side, subjects []*limit.Field) string {
 	case len(clauses) == 0 && complete:
 		return ""
 	case len(clauses) == 0 || b >= noConditions:
-		return " in this configuration"
+		return " with these settings"
 	case !complete:
 		clauses = append(clauses, "further conditions hold")
 	}
