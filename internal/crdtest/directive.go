@@ -164,5 +164,5 @@ func checkMisplaced(line string, within *step) error {
 	if isInString := within != nil && bytes.Contains(within.doc.JSON, []byte(strings.TrimSpace(match[1]))); isInString {
 		return nil
 	}
-	return errors.New(`this directive is about no document: put it after the "---", above the first line of its object`)
+	return errors.New(`this directive is about no document: put it on a line of its own, between the "---" and its object`)
 }
