@@ -21,6 +21,7 @@ demo: generate-example
 	cd examples && ../bin/namesake explain ./api/...
 	cd examples && ../bin/namesake validate --crds config/crd config/samples/good.yaml
 	cd examples && ../bin/namesake validate --crds config/crd config/samples/bad.yaml; test $$? -eq 1
+	cd examples && ../bin/namesake test --crds config/crd test
 
 test:
 	NAMESAKE_TEST_ASSETS= $(GO) test -timeout 30m $(TEST_FLAGS) ./...

@@ -83,7 +83,8 @@ func newTestCommand() *cobra.Command {
 			cmd.SetOut(cmd.ErrOrStderr())
 		}
 		if err == nil && *withCoverage && rep.Checked > 0 {
-			rep.Findings = append(rep.Findings, coverage.Findings()...)
+			rules, tested := coverage.Counts()
+			rep.Findings, rep.Coverage = append(rep.Findings, coverage.Findings()...), &report.Coverage{Rules: rules, Tested: tested}
 		}
 		return run.finish(rep, err)
 	}

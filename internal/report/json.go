@@ -12,11 +12,12 @@ func writeJSON(out *bytes.Buffer, r Report) error {
 		Checked   int               `json:"checked"`
 		Skipped   []Skipped         `json:"skipped,omitempty"`
 		Undecided *int              `json:"undecided,omitempty"`
+		Coverage  *Coverage         `json:"coverage,omitempty"`
 		Findings  []finding.Finding `json:"findings"`
 		Names     []Name            `json:"names,omitzero"`
 		Failures  []string          `json:"failures,omitempty"`
 		Revisions []Revision        `json:"revisions,omitempty"`
-	}{r.Checked, r.Skipped, r.Undecided, append([]finding.Finding{}, r.Findings...), r.Names, r.Failures, r.Revisions})
+	}{r.Checked, r.Skipped, r.Undecided, r.Coverage, append([]finding.Finding{}, r.Findings...), r.Names, r.Failures, r.Revisions})
 }
 
 func newEncoder(out *bytes.Buffer) *json.Encoder {

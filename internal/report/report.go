@@ -36,6 +36,8 @@ type Report struct {
 	// Failures are the errors that kept the command from doing its whole job. They go to standard error;
 	// here they keep a report that is read by itself from looking like a pass.
 	Failures []string
+	// Coverage is nil unless test was asked for it.
+	Coverage *Coverage
 	// Revisions are the git commits that diff has read.
 	Revisions []Revision
 	// Changes are what a changelog tells of. Unlike Findings, they include the breaks that are accepted.
@@ -51,6 +53,12 @@ type Revision struct {
 	Commit string `json:"commit"`
 	// MergeBase is set if the commit is not Name's own, but the one at which HEAD parted from Name.
 	MergeBase bool `json:"mergeBase"`
+}
+
+// Coverage counts the CEL rules, and those that some test case has made fail.
+type Coverage struct {
+	Rules  int `json:"rules"`
+	Tested int `json:"tested"`
 }
 
 // Skipped is a number of documents that were not checked, for one reason.

@@ -41,6 +41,9 @@ func (r Report) summary() string {
 	if total > 0 {
 		text += fmt.Sprintf(" %d skipped: %s.", total, strings.Join(reasons, ", "))
 	}
+	if r.Coverage != nil {
+		text += fmt.Sprintf(" Tested %d of %s.", r.Coverage.Tested, count(r.Coverage.Rules, "CEL rule"))
+	}
 	if len(r.Failures) > 0 {
 		text += " The check is incomplete."
 	}
