@@ -84,6 +84,10 @@ func (c compilation) run() compiled {
 			Line:   max(first.Location.Line(), 0), Column: first.Location.Column() + 1, detail: detail,
 		}}
 	}
+	if lacking := c.server.lacks(c.text); lacking != nil {
+		lacking.detail = subject + "compilation failed: " + lacking.Reason
+		return compiled{failure: lacking}
+	}
 	if checked.OutputType() != wantType {
 		return compiled{failure: failure(wrongType)}
 	}

@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/util/webhook"
 
 	"github.com/namesake/namesake/internal/schema"
 )
@@ -33,7 +34,10 @@ func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition,
 		}
 		return expressionProblems(&crd.Spec.Versions[i], installed, server)
 	})...)
-	problems = append(problems, unsupportedProblems(crd, server)...)
+	return sorted(append(problems, unsupportedProblems(crd, server)...))
+}
+
+func sorted(problems []Problem) []Problem {
 	slices.SortFunc(problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	})
@@ -80,7 +84,7 @@ func libraryProblems(crd, installed *apiextensionsv1.CustomResourceDefinition, s
 			v.SelectableFields = nil
 		}
 		if root := schema.OfVersion(v); root != nil {
-			v.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: withoutPlainRules(root)}
+			v.Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: server.forDefaults(withoutPlainRules(root))}
 		}
 	}
 	next, err := toInternal(&shown)
@@ -95,7 +99,7 @@ func libraryProblems(crd, installed *apiextensionsv1.CustomResourceDefinition, s
 	}
 	var problems []Problem
 	for _, err := range serverErrors(next, prev) {
-		if server < checksInt32 && strings.HasPrefix(err.Detail, "Checked value must be of type integer with format int32") {
+		if server < checksCABundle && strings.HasSuffix(err.Field, ".caBundle") {
 			continue
 		}
 		// The error about storedVersions as a whole only echoes one about the storage flags.
@@ -156,4 +160,14 @@ func isExpressionError(err *field.Error) bool {
 	}
 	_, onRule := err.BadValue.(apiextensions.ValidationRule)
 	return onRule
+}
+
+// HasInvalidCABundle reports whether the conversion webhook has a caBundle that holds no certificate.
+func HasInvalidCABundle(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	conversion := crd.Spec.Conversion
+	if conversion == nil || conversion.Webhook == nil || conversion.Webhook.ClientConfig == nil {
+		return false
+	}
+	bundle := conversion.Webhook.ClientConfig.CABundle
+	return len(bundle) > 0 && len(webhook.ValidateCABundle(nil, bundle)) > 0
 }

@@ -72,11 +72,11 @@ func expressionProblems(v *apiextensionsv1.CustomResourceDefinitionVersion, inst
 			switch {
 			case e.Failure != nil:
 				p.Kind, p.Message = DoesNotCompile, e.Failure.detail
-				p.Since = e.firstServer(server, func(later Expression) bool { return later.Failure == nil })
+				p.Since = server.firstServer(func(later Version) bool { return e.in(e.root(), later).Failure == nil })
 			case e.Cost > RuleBudget && !unchanged:
 				p.Kind, p.Cost = OverBudget, e.Cost
 				p.Message = "estimated " + e.key() + " cost exceeds budget by " + factor(e.Cost, RuleBudget)
-				p.Since = e.firstServer(server, func(later Expression) bool { return later.Cost <= RuleBudget })
+				p.Since = server.firstServer(func(later Version) bool { return e.in(e.root(), later).Cost <= RuleBudget })
 			default:
 				// An expression that is refused by itself stays out of the total, which would only echo it.
 				affordable, total = append(affordable, e), addCosts(total, e.Cost)
@@ -86,17 +86,28 @@ func expressionProblems(v *apiextensionsv1.CustomResourceDefinitionVersion, inst
 		}
 	}
 	if total > SchemaBudget {
+		since := server.firstServer(func(later Version) bool { return totalCost(root, later) <= SchemaBudget })
 		slices.SortStableFunc(affordable, func(a, b Expression) int { return cmp.Compare(b.Cost, a.Cost) })
 		// The server too names only expressions that take a hundredth of the budget.
 		if cheap := slices.IndexFunc(affordable, func(e Expression) bool { return e.Cost < SchemaBudget/100 }); cheap >= 0 {
 			affordable = affordable[:max(cheap, 1)]
 		}
 		problems = append(problems, Problem{
-			Kind: OverTotalBudget, Path: affordable[0].Path, Expressions: affordable, Cost: total,
+			Kind: OverTotalBudget, Path: affordable[0].Path, Expressions: affordable, Cost: total, Since: since,
 			Message: "estimated cost of all rules of the schema exceeds budget by " + factor(total, SchemaBudget),
 		})
 	}
 	return problems
+}
+
+func totalCost(root *schema.Props, server Version) (total uint64) {
+	types := ruleTypes{}
+	for n := range schema.Root(root).WithRules() {
+		for _, e := range types.expressions(n, server, nil) {
+			total = addCosts(total, e.Cost)
+		}
+	}
+	return total
 }
 
 func (e Expression) key() string {
@@ -121,16 +132,18 @@ func (e Expression) in(root *schema.Props, server Version) Expression {
 	return ruleTypes{}.compile(e, server, false)
 }
 
-// firstServer returns the first server after this one on which the expression is ok, or 0.
-func (e Expression) firstServer(server Version, ok func(Expression) bool) Version {
-	if server == Newest || !ok(e.in(e.root(), Newest)) {
+// firstServer returns the first server after this one on which a condition holds, or 0.
+func (v Version) firstServer(holds func(later Version) bool) Version {
+	// Most faults are faults everywhere, and each look compiles the expression.
+	if !holds(LastKnown) {
 		return 0
 	}
-	first := server + 1
-	for first < Newest && !ok(e.in(e.root(), first)) {
-		first++
+	for later := v + 1; later <= LastKnown; later++ {
+		if holds(later) {
+			return later
+		}
 	}
-	return first
+	return 0
 }
 
 func factor(cost, budget uint64) string {

@@ -4,14 +4,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/kube-openapi/pkg/validation/spec"
 )
-
-// IgnoresFormat reports whether the server does not know this format for this type, and so checks nothing.
-func (v Version) IgnoresFormat(schemaType, format string) bool {
-	schema := &spec.Schema{SchemaProps: spec.SchemaProps{Format: format, Type: []string{schemaType}}}
-	return len(schemavalidation.GetUnrecognizedFormats(schema, v.compatibility())) > 0
-}
 
 // RefusedEnumValues returns, by index, the server's reason for each value of the enum that the schema's other
 // keywords refuse. It runs no CEL.

@@ -3,6 +3,7 @@ package kube
 import (
 	_ "embed"
 	"slices"
+	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,6 +17,8 @@ type Resource struct {
 	Group   string
 	Names   apiextensionsv1.CustomResourceDefinitionNames
 	BuiltIn bool
+	// Since is the first server that has a built-in resource, or Oldest if all do.
+	Since Version
 }
 
 // String returns the name that always reaches the resource, such as "deployments.apps".
@@ -25,8 +28,9 @@ func builtinResources() []*Resource {
 	var resources []*Resource
 	isComma := func(r rune) bool { return r == ',' }
 	for line := range strings.Lines(builtinTable) {
-		if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(cells) == 6 {
-			resources = append(resources, &Resource{Group: cells[0], BuiltIn: true, Names: apiextensionsv1.CustomResourceDefinitionNames{
+		if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(cells) == 7 {
+			since, _ := strconv.Atoi(cells[6])
+			resources = append(resources, &Resource{Group: cells[0], BuiltIn: true, Since: Version(since), Names: apiextensionsv1.CustomResourceDefinitionNames{
 				Plural: cells[1], Singular: cells[2], Kind: cells[3],
 				ShortNames: strings.FieldsFunc(cells[4], isComma), Categories: strings.FieldsFunc(cells[5], isComma),
 			}})
@@ -39,13 +43,11 @@ func builtinResources() []*Resource {
 func IsBuiltinGroup(group string) bool {
 	// A CRD's group has a dot. The config groups are files that kustomize and the components read.
 	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".config.k8s.io") ||
-		strings.Contains(builtinTable, "\n"+group+"\t") || slices.Contains(groupsOffByDefault, group)
+		strings.Contains(builtinTable, "\n"+group+"\t") || slices.Contains(unservedGroups, group)
 }
 
-// groupsOffByDefault are in k8s.io/api, but not in the table of what a server with default settings serves.
-var groupsOffByDefault = []string{
-	"admission.k8s.io", "apidiscovery.k8s.io", "imagepolicy.k8s.io", "internal.apiserver.k8s.io", "lifecycle.k8s.io", "storagemigration.k8s.io",
-}
+// unservedGroups are built in, but have no resource that a server serves by default.
+var unservedGroups = []string{"admission.k8s.io", "apidiscovery.k8s.io", "imagepolicy.k8s.io", "internal.apiserver.k8s.io", "lifecycle.k8s.io"}
 
 // IsBuiltinKind reports whether some built-in group has this kind.
 func IsBuiltinKind(kind string) bool {

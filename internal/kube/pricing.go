@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"slices"
+
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -18,11 +20,11 @@ func (v Version) resize(s *structuralschema.Structural, t *apiservercel.DeclType
 	if s == nil || t == nil {
 		return
 	}
-	if s.XIntOrString && v < boundsIntOrString {
+	if s.XIntOrString && v < sizesIntOrString {
 		t.MaxElements = unboundedString
 	}
 	// The name keeps its own maxLength only beside apiVersion, kind and metadata.generateName.
-	if metadata := t.Fields["metadata"]; metadata != nil && v < boundsObjectName && (isRoot || s.XEmbeddedResource) && model.WithTypeAndObjectMeta(s) != s {
+	if metadata := t.Fields["metadata"]; metadata != nil && v < sizesObjectName && (isRoot || s.XEmbeddedResource) && model.WithTypeAndObjectMeta(s) != s {
 		for _, f := range metadata.Type.Fields {
 			f.Type.MaxElements = unboundedString
 		}
@@ -38,24 +40,42 @@ func (v Version) resize(s *structuralschema.Structural, t *apiservercel.DeclType
 	}
 }
 
-// estimateCost returns the most that one run of an expression can cost.
+// estimateCost returns the most that one run of an expression can cost. It may spoil the expression for other uses.
 func (v Version) estimateCost(env *celgo.Env, checked *celgo.Ast, self *apiservercel.DeclType) (uint64, error) {
-	estimate, err := env.EstimateCost(checked, &estimator{self: self})
+	if v < sizesComputedValues {
+		hideNewSizes(checked.NativeRep())
+	}
+	estimate, err := env.EstimateCost(checked, &estimator{server: v, self: self, sizes: map[int64]checker.SizeEstimate{}})
 	return estimate.Max, err
 }
 
 // estimator tells CEL the sizes of self's values, and the prices of Kubernetes' functions.
 type estimator struct {
-	self *apiservercel.DeclType
+	server Version
+	self   *apiservercel.DeclType
+	// sizes has the sizes that were handed out, by the id of their expression.
+	sizes map[int64]checker.SizeEstimate
 }
 
-// EstimateSize follows a path from self, whatever variable the path starts with, as the server does.
 func (e *estimator) EstimateSize(node checker.AstNode) *checker.SizeEstimate {
-	if len(node.Path()) == 0 {
+	size := e.sizeAt(node.Path())
+	if size != nil && node.Expr() != nil {
+		e.sizes[node.Expr().ID()] = *size
+	}
+	if size == nil && e.server < sizesComputedValues && isNewlySized(node) {
+		// Without an answer, the estimator would go on to work one out.
+		return new(checker.UnknownSizeEstimate())
+	}
+	return size
+}
+
+// sizeAt follows a path from self, whatever variable the path starts with, as the server does.
+func (e *estimator) sizeAt(path []string) *checker.SizeEstimate {
+	if len(path) == 0 {
 		return nil
 	}
 	t := e.self
-	for _, step := range node.Path()[1:] {
+	for _, step := range path[1:] {
 		switch {
 		case step == "@items" || step == "@values":
 			t = t.ElemType
@@ -74,5 +94,44 @@ func (e *estimator) EstimateSize(node checker.AstNode) *checker.SizeEstimate {
 }
 
 func (e *estimator) EstimateCallCost(function, overload string, target *checker.AstNode, args []checker.AstNode) *checker.CallEstimate {
-	return (&library.CostEstimator{SizeEstimator: e}).EstimateCallCost(function, overload, target, args)
+	if function == opaque {
+		return &checker.CallEstimate{ResultSize: e.oldSize(args[0])}
+	}
+	estimate := (&library.CostEstimator{SizeEstimator: e}).EstimateCallCost(function, overload, target, args)
+	for _, change := range priceChanges {
+		if change.from <= e.server && e.server < change.until && slices.Contains(change.functions, function) {
+			return change.price(estimate, target)
+		}
+	}
+	return estimate
+}
+
+// pricing turns the libraries' estimate of a call into another server's. An estimate is nil where CEL's own price
+// applies, and target is nil for a call that is no method.
+type pricing func(estimate *checker.CallEstimate, target *checker.AstNode) *checker.CallEstimate
+
+func leftToCEL(*checker.CallEstimate, *checker.AstNode) *checker.CallEstimate { return nil }
+
+func costsOne(*checker.CallEstimate, *checker.AstNode) *checker.CallEstimate {
+	return &checker.CallEstimate{CostEstimate: checker.FixedCostEstimate(1)}
+}
+
+func costsOneAsFunction(estimate *checker.CallEstimate, target *checker.AstNode) *checker.CallEstimate {
+	if target != nil {
+		return estimate
+	}
+	return costsOne(estimate, target)
+}
+
+func resultHasNoSize(estimate *checker.CallEstimate, _ *checker.AstNode) *checker.CallEstimate {
+	return &checker.CallEstimate{CostEstimate: estimate.CostEstimate}
+}
+
+func resultScalesWithTarget(factor uint64) pricing {
+	return func(estimate *checker.CallEstimate, target *checker.AstNode) *checker.CallEstimate {
+		if size := (*target).ComputedSize(); size != nil {
+			estimate.ResultSize = new(size.Multiply(checker.SizeEstimate{Min: 1, Max: factor}))
+		}
+		return estimate
+	}
 }

@@ -21,12 +21,12 @@ func Servable(v *apiextensionsv1.CustomResourceDefinitionVersion) error {
 	return err
 }
 
-// ServedSchema returns a version's schema in the two forms that the server works with.
-func (Version) ServedSchema(v *apiextensionsv1.CustomResourceDefinitionVersion) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
-	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+// ServedSchema returns a version's schema in the two forms that the libraries work with, changed so that they judge as this server does.
+func (v Version) ServedSchema(version *apiextensionsv1.CustomResourceDefinitionVersion) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
+	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
 		return nil, nil, errors.New("it has no schema")
 	}
-	props, err := internalSchema(v.Schema.OpenAPIV3Schema)
+	props, err := internalSchema(v.forObjects(version.Schema.OpenAPIV3Schema))
 	if err != nil {
 		return nil, nil, err
 	}

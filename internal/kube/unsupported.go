@@ -8,7 +8,7 @@ import (
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// unsupportedProblems reports the fields that the server lacks or drops.
+// unsupportedProblems reports the fields and patterns that the server lacks or drops, and the libraries have.
 func unsupportedProblems(crd *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
 	var problems []Problem
 	if server < keepsSelectableFields {
@@ -24,6 +24,14 @@ func unsupportedProblems(crd *apiextensionsv1.CustomResourceDefinition, server V
 				})
 			}
 		}
+	}
+	if server < knowsUnicodeAliases {
+		problems = append(problems, inEachSchema(crd, func(i int) []Problem {
+			if root := schema.OfVersion(&crd.Spec.Versions[i]); root != nil {
+				return server.patternProblems(*root)
+			}
+			return nil
+		})...)
 	}
 	if server < keepsOptionalOldSelf {
 		problems = append(problems, inEachSchema(crd, func(i int) []Problem { return droppedOptionalOldSelf(schema.OfVersion(&crd.Spec.Versions[i])) })...)

@@ -35,6 +35,7 @@ type Admitter struct {
 	schema *structuralschema.Structural
 	// keepUnknown is spec.preserveUnknownFields, which only CRDs from before v1 can have.
 	keepUnknown bool
+	server      kube.Version
 	namespaced  bool
 	deprecation string
 	create      rest.RESTCreateStrategy
@@ -96,12 +97,18 @@ func newAdmitter(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiexten
 			return nil, err
 		}
 	}
+	if !server.Ratchets() {
+		validator = unforgiving{validator}
+	}
+	if !server.RatchetsStatus() && statusValidator != nil {
+		statusValidator = unforgiving{statusValidator}
+	}
 	namespaced := spec.Scope == apiextensionsv1.NamespaceScoped
 	strategy := customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), namespaced,
 		schema.GroupVersionKind{Group: spec.Group, Version: v.Name, Kind: spec.Names.Kind},
 		validator, statusValidator, structural, subresources.Status, subresources.Scale, nil)
 	a := &Admitter{
-		schema: structural, keepUnknown: spec.PreserveUnknownFields, namespaced: namespaced,
+		server: server, schema: structural, keepUnknown: spec.PreserveUnknownFields, namespaced: namespaced,
 		deprecation: deprecationWarning(spec, v), create: strategy, update: strategy,
 		rules: sync.OnceValue(func() *schemacel.Validator { return schemacel.NewValidator(structural, true, celconfig.PerCallLimit) }),
 	}
@@ -125,7 +132,8 @@ func (a *Admitter) Create(obj map[string]any) Result {
 	}
 	ctx := warning.WithWarningRecorder(context.Background(), (*warningList)(&result.Warnings))
 	a.create.PrepareForCreate(ctx, u)
-	if result.Errors = rest.ValidateCreate(ctx, u, a.create); len(result.Errors) == 0 {
+	result.Errors = rest.ValidateCreate(ctx, u, a.create)
+	if len(result.Errors) == 0 {
 		result.Warnings = append(result.Warnings, a.create.WarningsOnCreate(ctx, u)...)
 	}
 	return a.finish(u, result)
@@ -134,7 +142,7 @@ func (a *Admitter) Create(obj map[string]any) Result {
 // Update answers a PUT of obj over the stored object old, with transition rules and ratcheting.
 // old need not be valid. Like anything that the server reads from storage, it is pruned and defaulted first.
 func (a *Admitter) Update(old, obj map[string]any) Result {
-	return a.put(a.update, old, obj)
+	return a.put(a.update, a.server.Ratchets(), old, obj)
 }
 
 // UpdateStatus answers a PUT of obj to /status. Without that subresource it is the same as Update,
@@ -143,7 +151,7 @@ func (a *Admitter) UpdateStatus(old, obj map[string]any) Result {
 	if a.status == nil {
 		return a.Update(old, obj)
 	}
-	return a.put(a.status, old, obj)
+	return a.put(a.status, a.server.RatchetsStatus(), old, obj)
 }
 
 // Read returns what a GET gives for a stored object: pruned and defaulted, but not validated.
@@ -162,7 +170,7 @@ func (a *Admitter) RuleErrors(old, obj map[string]any) field.ErrorList {
 	return kube.SortErrors(errs)
 }
 
-func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any) Result {
+func (a *Admitter) put(strategy rest.RESTUpdateStrategy, forgivesRules bool, old, obj map[string]any) Result {
 	u, result := a.decodeRequest(obj)
 	if u == nil {
 		return result
@@ -177,7 +185,9 @@ func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any
 	u.SetResourceVersion("1")
 	u.SetGeneration(stored.GetGeneration())
 
-	ctx := warning.WithWarningRecorder(context.Background(), (*warningList)(&result.Warnings))
+	// The libraries turn each failure of a rule that they forgive into a warning.
+	var forgiven warningList
+	ctx := warning.WithWarningRecorder(context.Background(), &forgiven)
 	strategy.PrepareForUpdate(ctx, u, stored)
 	u.SetUID(stored.GetUID())
 	u.SetCreationTimestamp(stored.GetCreationTimestamp())
@@ -185,7 +195,13 @@ func (a *Admitter) put(strategy rest.RESTUpdateStrategy, old, obj map[string]any
 		u.SetDeletionTimestamp(deleted)
 		u.SetDeletionGracePeriodSeconds(stored.GetDeletionGracePeriodSeconds())
 	}
-	if result.Errors = rest.ValidateUpdate(ctx, u, stored, strategy); len(result.Errors) == 0 {
+	result.Errors = rest.ValidateUpdate(ctx, u, stored, strategy)
+	if forgivesRules {
+		result.Warnings = append(result.Warnings, forgiven...)
+	} else if len(forgiven) > 0 {
+		result.Errors = append(result.Errors, a.RuleErrors(stored.Object, u.Object)...)
+	}
+	if len(result.Errors) == 0 {
 		result.Warnings = append(result.Warnings, strategy.WarningsOnUpdate(ctx, u, stored)...)
 	}
 	return a.finish(u, result)

@@ -42,7 +42,9 @@ func wordsOf(m *CRD) []word {
 func checkKubectlNames(set *nameSet) []finding.Finding {
 	var resources []*kube.Resource
 	members := map[*kube.Resource]*CRD{}
-	for _, m := range set.applied {
+	// An installed CRD that is not applied again stays in the cluster.
+	staying := slices.DeleteFunc(slices.Clone(set.installed), func(m *CRD) bool { return set.appliedByName[m.Name] != nil })
+	for _, m := range slices.Concat(set.applied, staying) {
 		r := &kube.Resource{Group: m.Spec.Group, Names: m.Spec.Names}
 		resources, members[r] = append(resources, r), m
 	}
@@ -57,10 +59,14 @@ func checkKubectlNames(set *nameSet) []finding.Finding {
 			if !ok || isName && nameReported {
 				continue
 			}
-			if nameReported = nameReported || isName; rival.Resource.BuiltIn {
+			nameReported = nameReported || isName
+			switch winner, applied := members[rival.Resource], set.appliedByName[m.Name] != nil; {
+			case applied && rival.Resource.BuiltIn:
 				findings = append(findings, builtinClash(m, w, rival, wins))
-			} else {
-				findings = append(findings, customClash(m, w, members[rival.Resource], rival))
+			case applied:
+				findings = append(findings, customClash(m, w, winner, rival))
+			case winner != nil && set.appliedByName[winner.Name] != nil:
+				findings = append(findings, takenFromInstalled(winner, winningWord(winner, w, rival), m, w))
 			}
 		}
 	}

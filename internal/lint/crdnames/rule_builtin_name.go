@@ -25,5 +25,8 @@ func builtinClash(m *CRD, w word, rival kube.Meaning, wins bool) finding.Finding
 		help = finding.Lines(fmt.Sprintf("Once this CRD is installed, %s lists it instead of %s, for everyone in the cluster.", command, rival.Resource),
 			"Choose another name.")
 	}
+	if since := rival.Resource.Since; since > kube.Oldest {
+		help = finding.Lines(fmt.Sprintf("The clash starts with Kubernetes %s, which added %s.", since, rival.Resource), help)
+	}
 	return m.finding(BuiltinName, w.path, w.text, message, help)
 }

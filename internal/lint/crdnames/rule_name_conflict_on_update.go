@@ -35,7 +35,7 @@ func checkOwnShortNames(set *nameSet) []finding.Finding {
 				repeated = kube.Plural
 			}
 			claim := kube.Claim{CRD: m.Name, Field: kube.ShortName, Index: i, Name: name}
-			severity, outcome := finding.Error, "A fresh cluster accepts this. A cluster that already has the CRD sets NamesAccepted=False."
+			severity, outcome := finding.Error, "A fresh cluster accepts this. A cluster that has the CRD without this short name sets NamesAccepted=False."
 			if old := set.installedByName[m.Name]; old != nil && !refused[claim] && slices.Contains(old.Spec.Names.ShortNames, name) {
 				severity, outcome = finding.Warning, "This cluster holds the short name already. One that has the CRD without it would set NamesAccepted=False."
 			}

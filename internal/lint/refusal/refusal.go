@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/ast"
+
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
@@ -61,9 +63,34 @@ func (e *Explainer) Explain(p kube.Problem) (path, message, help string) {
 		message = ShortPath(path) + ": " + message
 	}
 	if p.Since != 0 {
-		help = finding.Lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, e.Server))
+		help = finding.Lines(help, fmt.Sprintf("This needs Kubernetes %s or later; the check is for %s.", p.Since, e.Server), Workaround(p))
 	}
 	return path, message, help
+}
+
+// Message returns only the message of Explain, which is quick.
+func Message(p kube.Problem) string {
+	_, message, _ := (&Explainer{advised: maxAdvised}).Explain(p)
+	return message
+}
+
+// Workaround says how to write a rule that only newer servers compile so that older ones do too, or returns "".
+func Workaround(p kube.Problem) string {
+	if p.Kind != kube.DoesNotCompile {
+		return ""
+	}
+	rule, err := celexpr.Parse(p.Expressions[0].Text)
+	if err != nil {
+		return ""
+	}
+	workaround := ""
+	ast.PreOrderVisit(rule.AST.Expr(), ast.NewExprVisitor(func(x ast.Expr) {
+		name := x.AsSelect().FieldName()
+		if escaped, _ := celexpr.FieldName(name); escaped == "__"+name+"__" {
+			workaround = fmt.Sprintf("%q is a reserved word of CEL. Write .%s instead of .%[1]s, which every version takes.", name, escaped)
+		}
+	}))
+	return workaround
 }
 
 var schemaStep = regexp.MustCompile(`^\.(?:properties\[(.*?)\]|items|additionalProperties)(\.|$)`)
