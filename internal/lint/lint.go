@@ -13,25 +13,27 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/lint/crdnames"
+	"github.com/namesake/namesake/internal/lint/helmchart"
 	"github.com/namesake/namesake/internal/lint/proofs"
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
 // Rules lists the rules of this package.
-var Rules = []finding.Rule{
+var Rules = append([]finding.Rule{
 	InvalidCRD, crdnames.NameConflict, crdnames.NameConflictOnUpdate, crdnames.BuiltinName, crdnames.AmbiguousName,
 	TooLargeForApply, UndeletableObjects, DeadPath, UndeclaredRequired,
 	proofs.Unsatisfiable, proofs.DeadRule, proofs.RuleError, proofs.ImmutabilityBypass, proofs.LoosePattern,
 	NoServedVersion, IgnoredField, UnknownFormat, DuplicateKey,
-}
+	EmptyObject, StatusWithoutSubresource, PlaceholderCABundle, SetOfObjects, OldestKubernetes, RefusedByNewer,
+}, helmchart.Rules...)
 
 // crdChecks look at a CRD as a whole, and schemaChecks at each node of its schemas.
 var (
 	crdChecks = []func(*subject){
-		checkValidity, checkStoredSize, checkApplySize, checkUndeletable, checkPaths, checkServed,
+		checkValidity, checkStoredSize, checkApplySize, checkUndeletable, checkPaths, checkServed, checkStatusSubresource, checkCABundle,
 	}
-	schemaChecks = []func(*subject, liveVersion, *schema.Node){checkSatisfiable, checkRequired, checkFormat}
+	schemaChecks = []func(*subject, liveVersion, *schema.Node){checkSatisfiable, checkRequired, checkFormat, checkSet}
 )
 
 // Options describe the cluster.
@@ -58,6 +60,7 @@ func Files(files []*manifest.File, opts Options) (Result, error) {
 		findings []finding.Finding
 		proved   proofs.Result
 	}
+	inCharts, files, unreadable := helmchart.Check(files)
 	results, err := manifest.Map(files, opts.Progress, func(doc *manifest.Document) (result, bool, error) {
 		if !doc.IsCRD() {
 			return result{}, false, nil
@@ -75,7 +78,7 @@ func Files(files []*manifest.File, opts Options) (Result, error) {
 		return r, true, err
 	})
 	results, copyErr := manifest.Distinct(results, func(r result) manifest.Copy { return r.copy })
-	out := Result{Checked: len(results)}
+	out := Result{Checked: len(results) + unreadable}
 	var names []*crdnames.CRD
 	var proved []finding.Finding
 	for _, r := range results {
@@ -86,7 +89,7 @@ func Files(files []*manifest.File, opts Options) (Result, error) {
 			names = append(names, r.names)
 		}
 	}
-	out.Findings = slices.Concat(out.Findings, proofs.Merge(proved), crdnames.Check(names, opts.Installed.crdNames()))
+	out.Findings = slices.Concat(out.Findings, inCharts, proofs.Merge(proved), crdnames.Check(names, opts.Installed.crdNames()))
 	finding.Sort(out.Findings)
 	return out, errors.Join(err, copyErr)
 }
@@ -107,12 +110,17 @@ func checkDocument(doc *manifest.Document, opts Options) (s *subject, err error)
 		run(s)
 	}
 	for _, v := range s.servedVersions() {
+		var empty []*schema.Node
 		v.root.Walk(func(n *schema.Node) bool {
 			for _, run := range schemaChecks {
 				run(s, v, n)
 			}
+			if holdsNothing(n) {
+				empty = append(empty, n)
+			}
 			return true
 		})
+		checkEmptyObjects(s, v, empty)
 	}
 	return s, err
 }

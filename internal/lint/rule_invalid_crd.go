@@ -54,8 +54,18 @@ func decode(s *subject) *apiextensionsv1.CustomResourceDefinition {
 
 func checkValidity(s *subject) {
 	explainer := refusal.Explainer{Server: s.server}
-	for _, p := range kube.ValidateCRDUpdate(s.crd, s.installed, s.server) {
+	problems := kube.ValidateCRDUpdate(s.crd, s.installed, s.server)
+	if len(problems) == 0 {
+		checkVersionRange(s)
+		return
+	}
+	olderAccepts := ""
+	if older := kube.LastAccepting(s.crd, s.installed, s.server); older != 0 {
+		olderAccepts = fmt.Sprintf("Kubernetes %s still accepts this CRD; the check is for %s.", older, s.server)
+	}
+	for _, p := range problems {
 		path, message, help := explainer.Explain(p)
+		help = finding.Lines(help, olderAccepts)
 		var related []finding.Place
 		if p.Kind == kube.OverTotalBudget {
 			for _, e := range p.Expressions[1:] {
