@@ -42,7 +42,7 @@ func addCheckFlags(cmd *cobra.Command, furtherFormats ...string) *checkFlags {
 func addKubeVersionFlag(cmd *cobra.Command) *string {
 	value := cmd.Flags().String("kube-version", kube.Newest.String(), "check against the server of this `VERSION`")
 	var versions []string
-	for v := kube.Oldest; v <= kube.Newest; v++ {
+	for v := kube.Oldest; v <= kube.LastKnown; v++ {
 		versions = append(versions, v.String())
 	}
 	completeWords(cmd, "kube-version", versions...)

@@ -8,19 +8,11 @@ import (
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
-	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 )
-
-// EnforcesFormat reports whether the server checks a format on values of this schema type. It ignores any other.
-func EnforcesFormat(schemaType, format string) bool {
-	s := &spec.Schema{SchemaProps: spec.SchemaProps{Type: []string{schemaType}, Format: format}}
-	return format != "" && len(schemavalidation.GetUnrecognizedFormats(s, environment.DefaultCompatibilityVersion())) == 0
-}
 
 // HasFormat reports whether the server takes text for a string of this format.
 func HasFormat(format, text string) bool { return strfmt.Default.Validates(format, text) }

@@ -85,7 +85,7 @@ var byVersion = map[string]struct {
 
 func TestEachVersionHasItsOwnCEL(t *testing.T) {
 	for name, c := range byVersion {
-		for server := Oldest; server <= Newest; server++ {
+		for server := Oldest; server <= LastKnown; server++ {
 			problems := ValidateCRD(crdWith(t, c.schema), server)
 			if accepted := c.since != 0 && server >= c.since; accepted != (len(problems) == 0) {
 				t.Errorf("%s on %s: %v", name, server, problems)

@@ -15,6 +15,8 @@ const (
 	checksCABundle Version = 31
 	// A write to /status is forgiven unchanged values too.
 	ratchetsStatus Version = 33
+	// The server before this one, and no other, crashes on a rule that calls format() on text which is no constant.
+	mendsFormatCrash Version = 32
 	// A rule may select a field in backquotes, as in self.`a-b`.
 	quotesFields Version = 37
 	// A number and its schema's bounds must fit the schema's type and format, such as int32.
@@ -36,7 +38,7 @@ const (
 
 // addedFunctions came with an update of cel-go, and so the libraries offer them to every version.
 var addedFunctions = map[string]Version{
-	"first": 33, "last": 33, "unwrap": 33, "unwrapOpt": 33, "existsOne": 33,
+	"first": 33, "last": 33, "unwrap": 33, "unwrapOpt": 33,
 }
 
 // priceChanges gives the price of a call on the servers from one version until before another, where it is not the libraries'.

@@ -36,6 +36,10 @@ func (v Version) callError(x ast.Expr) string {
 	if v < addedFunctions[name] {
 		return fmt.Sprintf("undeclared reference to '%s'", name)
 	}
+	if call := x.AsCall(); v == mendsFormatCrash-1 && name == "format" && len(call.Args()) == 1 &&
+		call.Target().Kind() != ast.LiteralKind && call.Args()[0].Kind() == ast.ListKind {
+		return "the server crashes on format() of text that is no constant"
+	}
 	// A constant regular expression is compiled along with the rule.
 	if parts := celexpr.Parts(x); (name == "matches" || name == "find" || name == "findAll") && len(parts) > 1 {
 		if pattern, constant := parts[1].AsLiteral().(types.String); constant {

@@ -44,9 +44,12 @@ func TestPitfallsOfFields(t *testing.T) {
 // expectWithNotes is expect for any server, and for findings of every severity.
 func expectWithNotes(t *testing.T, text string, server kube.Version, want string) {
 	t.Helper()
-	findings, _, err := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: server})
+	result, err := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: server})
 	var got []string
-	for _, f := range findings {
+	for _, f := range result.Findings {
+		if isAboutRules(f) {
+			continue
+		}
 		got = append(got, fmt.Sprintf("%s %s: %s\n%s", f.Severity, f.Rule, f.Message, f.Help))
 	}
 	if err != nil || len(got) != min(len(want), 1) || want != "" && !strings.Contains(got[0], want) {
@@ -144,7 +147,8 @@ func TestNamesOfInstalledCRDs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, _, err := lint.Files(c.applied, lint.Options{Server: kube.Newest, Installed: cluster})
+		result, err := lint.Files(c.applied, lint.Options{Server: kube.Newest, Installed: cluster})
+		findings := result.Findings
 		if err != nil || len(findings) != min(len(c.want), 1) || c.want != "" && (!strings.Contains(findings[0].Help, c.want) || findings[0].File != c.applied[0].Name) {
 			t.Errorf("got %+v, %v, want %q", findings, err, c.want)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/lint"
 	"github.com/namesake/namesake/internal/lint/crdnames"
+	"github.com/namesake/namesake/internal/lint/proofs"
 	"github.com/namesake/namesake/internal/yaml/manifest"
 )
 
@@ -46,10 +47,16 @@ func widget(versions ...string) string {
 	return crdText("widgets", "example.com", "kind: Widget", versions...)
 }
 
+// isAboutRules is true for what package proofs finds in rules and patterns, which has tests of its own.
+func isAboutRules(f finding.Finding) bool {
+	return slices.Contains([]string{proofs.RuleError.ID, proofs.DeadRule.ID, proofs.ImmutabilityBypass.ID, proofs.LoosePattern.ID}, f.Rule)
+}
+
+// run returns the other errors and warnings.
 func run(t *testing.T, text string) []finding.Finding {
 	t.Helper()
 	result, err := lint.Files([]*manifest.File{manifest.FromBytes("f", []byte(text))}, lint.Options{Server: kube.Newest})
-	findings := result.Findings
+	findings := slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == finding.Note || isAboutRules(f) })
 	if err != nil {
 		t.Fatal(err)
 	}

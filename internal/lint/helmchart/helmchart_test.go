@@ -127,9 +127,9 @@ func TestReleaseSize(t *testing.T) {
 		kilobytes int
 		overflows bool
 	}{
-		{"templates", 560, false}, {"templates", 620, true},
-		{"crds", 1080, false}, {"crds", 1200, true},
-		{"charts/sub/templates", 1200, false}, {"charts/sub/templates", 1320, true}, {"charts/sub/crds", 1320, false},
+		{"templates", 510, false}, {"templates", 570, true},
+		{"crds", 930, false}, {"crds", 1020, true},
+		{"charts/sub/templates", 1170, false}, {"charts/sub/templates", 1300, true}, {"charts/sub/crds", 1300, false},
 	} {
 		t.Run(fmt.Sprint(c.kilobytes, " KB in ", c.dir), func(t *testing.T) {
 			contents := map[string]string{}

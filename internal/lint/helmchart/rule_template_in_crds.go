@@ -21,7 +21,7 @@ var TemplateInCRDs = finding.Rule{
 		"Move the file to templates/, or write the value in its place.",
 }
 
-var helmAction = regexp.MustCompile(`\{\{-? *(\$?\.(Values|Release|Chart)\b|include |template )`)
+var helmAction = regexp.MustCompile(`\{\{[^{}]*?(\.(Values|Release|Chart|Capabilities|Files)\b|\b(include|template) )`)
 
 func checkTemplateInCRDs(f chartFile, text []byte) []finding.Finding {
 	if !bytes.Contains(text, []byte("{{")) {
@@ -29,7 +29,7 @@ func checkTemplateInCRDs(f chartFile, text []byte) []finding.Finding {
 	}
 	const message, advice = "Helm does not render templates under crds/", "Move the file to templates/, or write the value in its place."
 	docs, err := f.Documents()
-	if unreadable, ok := errors.AsType[*manifest.Error](err); ok {
+	if unreadable, ok := errors.AsType[*manifest.Error](err); ok && helmAction.Match(text) {
 		// The reader points at the action if that is what it stumbled over.
 		if offset, found := bracesInLine(text, unreadable.Line); found {
 			return []finding.Finding{f.finding(TemplateInCRDs, text, offset, message,

@@ -85,7 +85,7 @@ func (n *Node) addChecks(s *apiextensionsv1.JSONSchemaProps, source string, nest
 		}
 		add(Check{Keyword: Enum, Values: values})
 	}
-	if s.Format != "" && kube.EnforcesFormat(s.Type, s.Format) {
+	if s.Format != "" && kube.Newest.EnforcesFormat(s.Type, s.Format) {
 		add(Check{Keyword: Format, Text: s.Format})
 	}
 	if s.Pattern != "" {

@@ -83,7 +83,7 @@ func (f format) constraints(x *logic.Var) logic.Formula {
 // ignoresFormat reports whether the server checks nothing for a format that the newest one enforces.
 func (e *encoder) ignoresFormat(name string) bool {
 	schemaType := map[string]string{"int32": "integer", "int64": "integer", "float": "number", "double": "number"}[name]
-	return e.server() < kube.Newest && e.server().IgnoresFormat(cmp.Or(schemaType, "string"), name)
+	return e.server() < kube.Newest && !e.server().EnforcesFormat(cmp.Or(schemaType, "string"), name)
 }
 
 func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
@@ -94,7 +94,7 @@ func (e *encoder) hasFormat(x *logic.Var, name string) logic.Formula {
 	f, known := formats[key]
 	constraints := f.constraints(x)
 	// A format for numbers says nothing about the strings that the old schema allowed in their place.
-	if f.exact || !known && !kube.EnforcesFormat("string", name) {
+	if f.exact || !known && !kube.Newest.EnforcesFormat("string", name) {
 		return constraints
 	}
 	return logic.And(constraints, e.world.Var(logic.Hash("format "+key, x.ID()), logic.Bool).Computed(&logic.Function{
