@@ -40,12 +40,14 @@ type analysis struct {
 
 	// findings have a Source that starts at openAPIV3Schema.
 	findings []finding.Finding
+	// firstRuleErrors holds the index of the first finding of rule-error for each node and failing value.
+	firstRuleErrors map[string]int
 	// explained holds the fingerprints of the CRD's findings so far. A repeat needs no small witness, and no fix.
 	explained map[string]bool
 }
 
 func newAnalysis(c *Checker, crd *apiextensionsv1.CustomResourceDefinition, version *apiextensionsv1.CustomResourceDefinitionVersion, explained map[string]bool) *analysis {
-	a := &analysis{Checker: c, crd: crd, version: version, root: schema.Root(schema.OfVersion(version)), explained: explained}
+	a := &analysis{Checker: c, crd: crd, version: version, root: schema.Root(schema.OfVersion(version)), explained: explained, firstRuleErrors: map[string]int{}}
 	a.prover = sync.OnceValue(func() *prove.Prover { return prove.New(crd, version, c.Server) })
 	a.lenientProver = sync.OnceValue(a.newLenientProver)
 	a.withoutRules = sync.OnceValue(func() *schema.Props {

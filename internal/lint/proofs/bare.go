@@ -1,6 +1,8 @@
 package proofs
 
 import (
+	"slices"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/namesake/namesake/internal/celexpr"
@@ -8,6 +10,9 @@ import (
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/schema"
 )
+
+// typedFormats are those of the strings that CEL sees as another type.
+var typedFormats = []string{"byte", "date", "date-time", "duration"}
 
 // bareValue returns a node's schema without its constraints and defaults, cut down to what is read. It shows what
 // a rule says by itself. With emptyIsUnset, a value that must not be empty keeps that constraint, so that a rule which
@@ -19,8 +24,7 @@ func bareValue(n *schema.Node, reads []celexpr.Read, emptyIsUnset bool) (value p
 
 func bareProps(n *schema.Node, reads []celexpr.Read, emptyIsUnset bool) (*schema.Props, bool) {
 	props := &schema.Props{Type: n.Type, Nullable: n.Nullable, XIntOrString: n.XIntOrString, XPreserveUnknownFields: n.XPreserveUnknownFields}
-	if n.Type == "string" {
-		// It sets the type that CEL sees.
+	if slices.Contains(typedFormats, n.Format) {
 		props.Format = n.Format
 	}
 	if emptyIsUnset {

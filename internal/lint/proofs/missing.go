@@ -125,7 +125,7 @@ func zeroValue(n *schema.Node) (zero celexpr.Expr, ok bool) {
 		text = "0"
 	case n.Format == "duration":
 		text = "duration('0s')"
-	case slices.Contains([]string{"date", "date-time", "byte"}, n.Format):
+	case slices.Contains(typedFormats, n.Format):
 		return zero, false
 	case n.Default != nil && slices.Contains([]string{"string", "integer", "boolean"}, n.Type):
 		// For these types, JSON is CEL.

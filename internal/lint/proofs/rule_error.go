@@ -206,12 +206,25 @@ func (a *analysis) reportRuleError(r *rule, c cause, h hazard, answer prove.Answ
 		isPlainRefusal := func(err *field.Error) bool { return prove.EvaluationError(err) == "" }
 		return prove.ErrorOf(checkOf(fixed.Prover, r), r.node.Path, errs) == nil || slices.ContainsFunc(errs, isPlainRefusal)
 	}
-	a.report(c, fault{
+	when := h.describe(answer.Object, why)
+	f := fault{
 		path: r.node.Path, source: r.source(), steps: answer.Steps,
-		message:     fmt.Sprintf("the rule %s on %s ends in an error when %s", r.title(), nameOf(r.node.Path), h.describe(answer.Object, why)),
+		message:     fmt.Sprintf("the rule %s on %s ends in an error when %s", r.title(), nameOf(r.node.Path), when),
 		consequence: fmt.Sprintf(consequence, why),
 		advice: func() string {
-			return a.advise(h.fixes(), stopsFailing, "Make the rule test for that case before it uses the value.")
+			return a.advise(h.fixes(), stopsFailing, "Make the rule "+r.title()+" test for that case before it uses the value.")
 		},
-	})
+	}
+	// Rules of one node that fail on the same value have one cause. Each needs its own fix.
+	key := r.node.Path.String() + " " + when
+	if first, isRepeat := a.firstRuleErrors[key]; isRepeat {
+		earlier := &a.findings[first]
+		c.fingerprint = earlier.Fingerprint
+		if earlier.Help != "" {
+			earlier.Help = finding.Lines(earlier.Help, f.advice())
+		}
+	} else {
+		a.firstRuleErrors[key] = len(a.findings)
+	}
+	a.report(c, f)
 }

@@ -26,7 +26,7 @@ var ImmutabilityBypass = finding.Rule{
 	Summary: "A field that a rule keeps from changing can be removed, and then set to anything.",
 	Doc: "The server runs a rule with oldSelf only if both the old and the new object have a value there. So a change that the rule refuses " +
 		"is accepted in two updates: one removes the field or a parent, or sets it to null, and the next sets the new value.\n\n" +
-		"Add a rule to the parent that forbids the removal. If only removing all of spec gets around the rules, the finding is a note. " +
+		"Add a rule to the parent that forbids the removal. The finding is a note if it takes removing all of spec, or a write to /status. " +
 		"Items of lists and entries of maps may be deleted and added again, and a rule whose message describes the removal is left alone.",
 }
 
@@ -37,6 +37,8 @@ func (a *analysis) checkImmutability() {
 			guarded = append(guarded, r.protections()...)
 		}
 	}
+	// Where several rules share a gap, the one about the innermost field tells best what is at stake.
+	slices.SortStableFunc(guarded, func(p, q protection) int { return len(q.field.Path) - len(p.field.Path) })
 	reportedRules := map[*rule]bool{}
 	var sound []protection
 	for _, p := range guarded {
@@ -94,7 +96,29 @@ func (r *rule) protections() []protection {
 			all = append(all, protection{r, n})
 		}
 	}
-	return append(all, protection{r, r.node})
+	// A rule that only asks whether fields were there keeps no value from changing.
+	if len(r.fieldsRead(true)) > 0 {
+		all = append(all, protection{r, r.node})
+	}
+	return slices.DeleteFunc(all, protection.onlyForgives)
+}
+
+// onlyForgives reports whether the rule has the form "unchanged || valid". It lets a stored value stay, and any valid one in.
+func (p protection) onlyForgives() bool {
+	r, own := p.rule, p.field.Path[len(p.rule.node.Path):]
+	var unchanged, valid bool
+	for _, x := range operandsOf(r.expr(), operators.LogicalOr) {
+		alternative := newRule(r.node, r.index, r.withText(textOf(x)))
+		if alternative.parsed.UsesOldSelf() {
+			unchanged = unchanged || slices.ContainsFunc(alternative.fieldsRead(true), func(path schema.Path) bool { return slices.Equal(path, own) })
+			continue
+		}
+		// An alternative that only lets the field be removed, or emptied, is no test of validity.
+		valid = valid || slices.ContainsFunc(alternative.parsed.Reads, func(read celexpr.Read) bool {
+			return read.Path.HasPrefix(own) && (len(read.Path) > len(own) || !strings.HasSuffix(textOf(x), " == ''") && functionOf(x) != operators.LogicalNot)
+		})
+	}
+	return unchanged && valid
 }
 
 // fieldsRead returns the fields into whose old, or new, value the rule looks. A list or a map counts as one field.
@@ -108,13 +132,22 @@ func (r *rule) fieldsRead(old bool) []schema.Path {
 			}
 			n, path = n.Child(step), path.Child(step)
 		}
-		// Asking whether an object is there does not look into it.
-		looksInside := !read.Shallow || schema.Elements(n.Props) != nil || n.Type == "string"
+		looksInside := !read.Shallow || r.takesSizeOf(n)
 		if read.Old == old && looksInside && !slices.ContainsFunc(paths, func(known schema.Path) bool { return slices.Equal(known, path) }) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+func (r *rule) takesSizeOf(n *schema.Node) bool {
+	return slices.ContainsFunc(r.exprs, func(x ast.Expr) bool {
+		if functionOf(x) != "size" {
+			return false
+		}
+		measured := r.nodes[celexpr.Parts(x)[0].ID()]
+		return measured != nil && slices.Equal(measured.Path, n.Path)
+	})
 }
 
 // removable returns the field and those of its parents that an update could remove, innermost first. It stops at an
@@ -134,7 +167,7 @@ func (p protection) removable() []*schema.Node {
 // otherFields returns what the rule reads besides the protected field. That stays as it is in a witness, so that the change of the field is what the rule refuses.
 func (p protection) otherFields() []schema.Path {
 	own := p.field.Path[len(p.rule.node.Path):]
-	return slices.DeleteFunc(p.rule.fieldsRead(false), func(path schema.Path) bool { return path.HasPrefix(own) || own.HasPrefix(path) })
+	return slices.DeleteFunc(slices.Concat(p.rule.fieldsRead(false), p.rule.fieldsRead(true)), func(path schema.Path) bool { return path.HasPrefix(own) || own.HasPrefix(path) })
 }
 
 // goal asks for an update that the rule alone refuses, and that changes a value of the field to another.
@@ -172,6 +205,9 @@ func (a *analysis) reportsBypass(p protection, removable []*schema.Node) bool {
 	prover, anchor := a.prover(), removable[len(removable)-1].Parent
 	// The usual remedy is a rule further up, which this proves to work.
 	removable = slices.DeleteFunc(removable, func(n *schema.Node) bool {
+		if n.Default != nil {
+			n = p.field
+		}
 		keeps, ok := keepsRule(anchor, n)
 		protected := encode.Previously(encode.Below(p.field.Path[len(anchor.Path):]))
 		return ok && prover.Impossible(encode.At(anchor.Path, encode.Violates(canonical.OfRule(keeps)), protected))
@@ -248,6 +284,11 @@ func (a *analysis) reportBypass(p protection, anchor, removed *schema.Node, answ
 	c := a.newCause(ImmutabilityBypass, lastField(removed.Parent.Path), removed.Step().Name)
 	if slices.Equal(removed.Path, specPath) {
 		c = a.newCause(ImmutabilityBypass, a.crd.Name)
+		c.rule.Severity = finding.Note
+	}
+	// Only those who may write to /status, which is usually just the controller, can use such a gap.
+	if removed.Path.HasPrefix(schema.Properties("status")) && a.version.Subresources != nil && a.version.Subresources.Status != nil {
+		c = a.newCause(ImmutabilityBypass, "status", lastField(removed.Parent.Path), removed.Step().Name)
 		c.rule.Severity = finding.Note
 	}
 	what := nameOf(removed.Path)
