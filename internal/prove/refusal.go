@@ -13,7 +13,7 @@ import (
 	"github.com/namesake/namesake/internal/schema"
 )
 
-// The server's errors do not say which keyword or rule they come from, so this file tells it from their path and wording.
+// The server's errors do not say which check they come from, so this file tells it from their path, keyword and message.
 
 // refusalAmong returns the error that the claim is about, or nil.
 func (c Claim) refusalAmong(errs field.ErrorList) *field.Error {
@@ -56,23 +56,19 @@ func ErrorOf(check *canonical.Check, path schema.Path, errs field.ErrorList) *fi
 	return nil
 }
 
-// keywordPhrases are what tells the server's message for a keyword from those for others on the same field.
-// multipleOf has several messages, so any will do for it.
-var keywordPhrases = map[canonical.Keyword]string{
-	canonical.Enum: "Unsupported value", canonical.Required: "Required value", canonical.Pattern: "should match", canonical.Unique: "Duplicate value",
-	canonical.Minimum: "greater than", canonical.Maximum: "less than",
-	canonical.MaxLength: "Too long", canonical.MinLength: "at least", canonical.MaxItems: "Too many", canonical.MinItems: "at least",
-	canonical.MaxProperties: "Too many", canonical.MinProperties: "at least", canonical.Type: " type ", canonical.Format: " type ",
-	canonical.AnyOf: "(anyOf)", canonical.OneOf: "(oneOf)", canonical.Not: "(not)", canonical.AllOf: "(allOf)",
+// wordedLike maps a keyword to another whose wording its errors can have.
+var wordedLike = map[canonical.Keyword]canonical.Keyword{
+	canonical.MaxProperties: canonical.MaxItems, canonical.Type: canonical.Format, canonical.Format: canonical.Type,
 }
 
 func isWordedAs(check *canonical.Check, err *field.Error) bool {
+	keyword := canonical.Keyword(kube.KeywordOf(err))
 	switch {
 	case check.Keyword != canonical.Rule:
-		return strings.Contains(err.ErrorBody(), keywordPhrases[check.Keyword])
+		return keyword != "" && (keyword == check.Keyword || keyword == wordedLike[check.Keyword])
 	case check.Message == "":
-		// An expression makes the message, so anything will do but the wording of a keyword.
-		return !strings.Contains(err.Detail, " in body ")
+		// An expression makes the message, so anything will do that is not a keyword's.
+		return keyword == "" || err.Type == field.ErrorTypeDuplicate
 	}
 	// With the reason FieldValueDuplicate, the server drops the message.
 	return strings.HasSuffix(err.Detail, check.Message) || err.Type == field.ErrorTypeDuplicate
