@@ -119,17 +119,16 @@ func (p *Prover) ValueAt(path schema.Path) Value {
 	if len(path) == 0 {
 		return Value{p.Schema, p.schemas}
 	}
-	return ValueOf(p.Schema.At(path))
+	value := ValueOf(p.Schema.At(path))
+	value.schemas.Server = p.Server
+	return value
 }
 
-// Admits says whether a value that passes all checks but the waived ones can meet the conditions. It is never Confirmed.
-func (v Value) Admits(waived []*canonical.Check, conditions ...encode.Condition) Outcome {
-	switch v.schemas.Decide(encode.At(nil, conditions...).Waiving(waived...)) {
-	case logic.Impossible:
-		return Impossible
-	case logic.Possible:
-		return Plausible
-	default:
-		return Unknown
+// Admits says for each condition whether a value that passes all checks but the waived ones can meet it. It is never Confirmed.
+func (v Value) Admits(conditions []encode.Condition, waived ...*canonical.Check) []Outcome {
+	outcomes := make([]Outcome, len(conditions))
+	for i, decided := range v.schemas.Decide(conditions, waived) {
+		outcomes[i] = map[logic.Outcome]Outcome{logic.Impossible: Impossible, logic.Possible: Plausible, logic.Unknown: Unknown}[decided]
 	}
+	return outcomes
 }

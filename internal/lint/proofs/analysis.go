@@ -105,22 +105,28 @@ type valueQuestion struct {
 	subject string
 }
 
-// admits is Value.Admits within the budget. It remembers the answer by the value's schema and the subject, unless that is "".
+// admitsEach is Value.Admits within the budget. It remembers the answers by the value's schema and the subject, unless that is "".
+func (a *analysis) admitsEach(value prove.Value, subject string, waived []*canonical.Check, conditions []encode.Condition) []prove.Outcome {
+	a.valueQuestions += len(conditions)
+	decide := func() []prove.Outcome { return value.Admits(conditions, waived...) }
+	if a.valueQuestions > maxValueQuestions {
+		decide = func() []prove.Outcome { return make([]prove.Outcome, len(conditions)) }
+	} else if subject != "" {
+		remembered, _ := a.outcomes.LoadOrStore(valueQuestion{value.Digest, subject}, sync.OnceValue(decide))
+		decide = remembered.(func() []prove.Outcome)
+	}
+	outcomes := decide()
+	for _, outcome := range outcomes {
+		if outcome == prove.Unknown {
+			a.undecided++
+		}
+	}
+	return outcomes
+}
+
+// admits asks whether one value can meet all the conditions.
 func (a *analysis) admits(value prove.Value, subject string, waived []*canonical.Check, conditions ...encode.Condition) prove.Outcome {
-	a.valueQuestions++
-	outcome := prove.Unknown
-	switch {
-	case a.valueQuestions > maxValueQuestions:
-	case subject == "":
-		outcome = value.Admits(waived, conditions...)
-	default:
-		decide, _ := a.outcomes.LoadOrStore(valueQuestion{value.Digest, subject}, sync.OnceValue(func() prove.Outcome { return value.Admits(waived, conditions...) }))
-		outcome = decide.(func() prove.Outcome)()
-	}
-	if outcome == prove.Unknown {
-		a.undecided++
-	}
-	return outcome
+	return a.admitsEach(value, subject, waived, []encode.Condition{encode.Below(nil, conditions...)})[0]
 }
 
 // ask is Prover.Ask within the budget, for a finding with this cause.

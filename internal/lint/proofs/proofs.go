@@ -23,7 +23,7 @@ import (
 // Checker checks the CRDs of one run, and remembers the answers that they share. It is safe for concurrent use.
 type Checker struct {
 	Server kube.Version
-	// outcomes holds the prove.Outcome of each valueQuestion, and repairs the *repairedPattern of each pattern.
+	// outcomes holds a function that gives the answers to each valueQuestion, and repairs the *repairedPattern of each pattern.
 	outcomes, repairs sync.Map
 }
 

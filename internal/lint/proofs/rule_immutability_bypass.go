@@ -156,8 +156,7 @@ func (p protection) removable() []*schema.Node {
 	var nodes []*schema.Node
 	for n := p.field; n.Parent != nil && !n.Step().IsEach(); n = n.Parent {
 		isTop := len(n.Path) == 1 && slices.Contains([]string{"spec", "status", "metadata"}, n.Step().Name)
-		// A parent that has a default comes back without what it held.
-		if !isTop && (n.IsOptional() || n != p.field && n.Default != nil) {
+		if !isTop && n.IsOptional() {
 			nodes = append(nodes, n)
 		}
 	}
@@ -205,9 +204,6 @@ func (a *analysis) reportsBypass(p protection, removable []*schema.Node) bool {
 	prover, anchor := a.prover(), removable[len(removable)-1].Parent
 	// The usual remedy is a rule further up, which this proves to work.
 	removable = slices.DeleteFunc(removable, func(n *schema.Node) bool {
-		if n.Default != nil {
-			n = p.field
-		}
 		keeps, ok := keepsRule(anchor, n)
 		protected := encode.Previously(encode.Below(p.field.Path[len(anchor.Path):]))
 		return ok && prover.Impossible(encode.At(anchor.Path, encode.Violates(canonical.OfRule(keeps)), protected))
@@ -330,11 +326,8 @@ func (p protection) fixes(anchor, removed *schema.Node) []fix {
 	if len(p.otherFields()) > 0 && removed == p.field && p.field != p.rule.node {
 		fixes = append(fixes, fix{replaceRule(p.rule, p.withoutExemption())})
 	}
-	// A removed parent may come back as its default, and then only the field itself shows the removal.
-	for _, kept := range []*schema.Node{removed, p.field} {
-		if keeps, ok := keepsRule(anchor, kept); ok && !slices.ContainsFunc(kept.Path[len(anchor.Path):], schema.Step.IsEach) {
-			fixes = append(fixes, fix{addRule(anchor, keeps)})
-		}
+	if keeps, ok := keepsRule(anchor, removed); ok {
+		fixes = append(fixes, fix{addRule(anchor, keeps)})
 	}
 	return fixes
 }

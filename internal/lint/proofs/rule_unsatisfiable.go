@@ -153,21 +153,24 @@ func (u *usability) condition(wanted use) encode.Condition {
 }
 
 func (u *usability) isImpossible(wanted use, waived []*canonical.Check) bool {
-	subject := ""
-	if len(waived) == 0 {
-		subject = "use: " + wanted.node.Path[len(u.node.Path):].String() + canonical.JSON(wanted.enumValue)
-	}
-	return u.admits(u.value, subject, waived, u.condition(wanted)) == prove.Impossible
+	return u.admits(u.value, "", waived, u.condition(wanted)) == prove.Impossible
 }
 
 func (u *usability) check() {
+	uses, subject := u.uses(), "uses:"
+	var conditions []encode.Condition
+	for _, wanted := range uses {
+		conditions = append(conditions, u.condition(wanted))
+		subject += " " + wanted.node.Path[len(u.node.Path):].String() + "=" + canonical.JSON(wanted.enumValue)
+	}
+	outcomes := u.admitsEach(u.value, subject, nil, conditions)
 	var impossible []use
-	for _, wanted := range u.uses() {
+	for i, wanted := range uses {
 		isImplied := slices.ContainsFunc(impossible, func(known use) bool {
 			return known.enumValue == nil && wanted.node.Path.HasPrefix(known.node.Path)
 		})
 		// What stays impossible without this node's constraints is the fault of a node further down.
-		if !isImplied && u.isImpossible(wanted, nil) && !u.isImpossible(wanted, u.constraints()) {
+		if outcomes[i] == prove.Impossible && !isImplied && !u.isImpossible(wanted, u.constraints()) {
 			impossible = append(impossible, wanted)
 		}
 	}

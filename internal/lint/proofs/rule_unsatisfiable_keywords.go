@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -59,7 +58,9 @@ func (a *analysis) checkFormatBounds(n *schema.Node) {
 	answer := a.ask(newest, c, encode.At(n.Path).Waiving(waived), func(example encode.Example) []finding.Step {
 		history := newest.NewHistory()
 		errs, ok := history.Submit(example)
-		isOther := func(err *field.Error) bool { return !isAboutFormat(err) && !kube.RulesSkipped(err) }
+		isOther := func(err *field.Error) bool {
+			return kube.KeywordOf(err) != string(canonical.Format) && !kube.RulesSkipped(err)
+		}
 		if !ok || len(errs) == 0 || len(n.Path.Values(example.Object)) == 0 || slices.ContainsFunc(errs, isOther) {
 			return nil
 		}
@@ -81,10 +82,6 @@ func (a *analysis) checkFormatBounds(n *schema.Node) {
 		f.steps = answer.Steps
 	}
 	a.report(c, f)
-}
-
-func isAboutFormat(err *field.Error) bool {
-	return strings.Contains(err.Detail, "value must be of type integer")
 }
 
 func (a *analysis) adviseWiderFormat(n *schema.Node, keyword string, refused encode.Example) string {

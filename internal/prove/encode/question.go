@@ -159,16 +159,28 @@ func (s *Schemas) Unreachable(g Goal) bool {
 	return s.createRules && s.ask(g, firstUpdate, false).impossible() && s.createRulesLast()
 }
 
-// Decide asks the solver once about each kind of request. A goal that is Possible has not been confirmed.
-func (s *Schemas) Decide(g Goal) logic.Outcome {
-	outcome := s.ask(g, create, false).decide()
-	if outcome == logic.Possible || !s.needsUpdate(g) {
-		return outcome
+// Decide says for each condition whether a value of the schema can meet it, if it need not pass the waived checks.
+// Possible has not been confirmed. The conditions share the schema's formulas, which take longest to build.
+func (s *Schemas) Decide(conditions []Condition, waived []*canonical.Check) []logic.Outcome {
+	outcomes := make([]logic.Outcome, len(conditions))
+	var shared question
+	for i, condition := range conditions {
+		if shared.encoder == nil || shared.spend(0) {
+			shared = s.ask(At(nil).Waiving(waived...), create, false)
+		}
+		shared.work = 0
+		q := shared
+		q.formula = logic.And(q.formula, condition.test(q.encoder, q.now, nil))
+		outcomes[i] = q.decide()
+		goal := At(nil, condition).Waiving(waived...)
+		if outcomes[i] == logic.Possible || !s.needsUpdate(goal) {
+			continue
+		}
+		if updated := s.ask(goal, update, false).decide(); updated != logic.Impossible {
+			outcomes[i] = updated
+		}
 	}
-	if updated := s.ask(g, update, false).decide(); updated != logic.Impossible {
-		return updated
-	}
-	return outcome
+	return outcomes
 }
 
 // createRulesLast reports whether no update can undo the old create rules.

@@ -220,7 +220,10 @@ func (s *state) narrow(v *Value, kinds Kinds, why reasons) bool {
 	if v.isField && !s.narrow(v.parent, Object, why) {
 		return false
 	}
-	return s.assume(v.sort.Axiom(v), why)
+	if v.axiom.node == nil {
+		v.axiom = v.sort.Axiom(v)
+	}
+	return s.assume(v.axiom, why)
 }
 
 // grow gives a list one more element, distinct from those that it has.

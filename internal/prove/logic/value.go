@@ -49,6 +49,8 @@ type Value struct {
 	isField bool
 	// generic marks a quantifier's placeholder, and everything below it.
 	generic bool
+	// axiom is the sort's, once a search has needed it.
+	axiom Formula
 
 	fields       map[string]*Value
 	elements     []*Value
