@@ -150,17 +150,18 @@ func (e *evidence) stopsApply() bool {
 }
 
 func forgivenWhile(unchanged ...schema.Path) storedObjects {
-	var paths, dotless []string
+	var paths []string
 	for _, path := range unchanged {
-		paths, dotless = append(paths, path.String()), append(dotless, "`"+path.Dotless()+"`")
+		paths = append(paths, path.String())
 	}
 	stay := " stays as it is."
 	if len(paths) > 1 {
 		stay = " stay as they are."
 	}
+	// The note names no field, because it also serves the other places of the same cause.
 	return storedObjects{
-		finding.Forgiven, "Stored objects are forgiven while " + strings.Join(paths, " and ") + stay,
-		"Existing objects keep working while " + strings.Join(dotless, " and ") + stay,
+		finding.Forgiven, "Stored objects are forgiven while " + finding.List(paths) + stay,
+		"Existing objects keep working, and are checked when that part of them is next changed.",
 	}
 }
 
@@ -172,16 +173,36 @@ func (e *evidence) afterTransitionRule() storedObjects {
 	}
 	stored := forgivenWhile(watched...)
 	for _, path := range watched {
-		raised := runtime.DeepCopyJSON(e.witness.Stored)
-		if e.witness.Before != nil || !raiseCount(raised, path) {
-			continue
-		}
-		if slices.ContainsFunc(e.change.claims, func(c *claim) bool { return c.RefusesUpdate(c.Claim, e.witness.Stored, raised) }) {
-			stored.forAuthors += fmt.Sprintf(" One that breaks the rule can no longer scale up: raising %s is refused.", path)
-			stored.forUsers += fmt.Sprintf(" Those that do not comply cannot raise `%s`.", path.Dotless())
+		if from, to, refused := e.refusedIncrease(path); refused {
+			stored.forAuthors += fmt.Sprintf(" One that breaks the rule may be unable to scale up: raising %s from %d to %d is refused.", path, from, to)
+			stored.forUsers += " Those that do not comply may be unable to scale up."
+			break
 		}
 	}
 	return stored
+}
+
+// refusedIncrease tries to raise a count in a stored object that breaks the rule: by one, and then to a number with more digits.
+func (e *evidence) refusedIncrease(path schema.Path) (from, to int64, refused bool) {
+	raised := runtime.DeepCopyJSON(e.witness.Stored)
+	if e.witness.Before != nil || len(path) == 0 {
+		return 0, 0, false
+	}
+	name := path[len(path)-1].Name
+	for _, parent := range objectsAt(path[:len(path)-1], raised) {
+		from, isCount := parent[name].(int64)
+		if !isCount {
+			continue
+		}
+		for _, to := range []int64{from + 1, from*10 + 1, from*10 + 11} {
+			parent[name] = to
+			if slices.ContainsFunc(e.change.claims, func(c *claim) bool { return c.RefusesUpdate(c.Claim, e.witness.Stored, raised) }) {
+				return from, to, to > from
+			}
+		}
+		break
+	}
+	return 0, 0, false
 }
 
 // watchedFields returns the fields that the change's rules read in an update, and that an update can change.
@@ -214,20 +235,6 @@ func (e *evidence) watchedFields() []schema.Path {
 		}
 	}
 	return watched
-}
-
-// raiseCount adds one to the integer fields that a path leads to, and reports whether there are any.
-func raiseCount(object map[string]any, path schema.Path) (raised bool) {
-	if len(path) == 0 {
-		return false
-	}
-	name := path[len(path)-1].Name
-	for _, parent := range objectsAt(path[:len(path)-1], object) {
-		if count, ok := parent[name].(int64); ok {
-			parent[name], raised = count+1, true
-		}
-	}
-	return raised
 }
 
 // objectsAt returns the objects among the values that a path leads to.

@@ -55,6 +55,9 @@ func (g group) search() (*evidence, error) {
 			firstErr = cmp.Or(firstErr, err)
 		}
 	}
+	if firstErr == nil && len(claimed) > 0 {
+		firstErr = claimed[0].claims[0].pair.compileError()
+	}
 	return nil, firstErr
 }
 
@@ -78,7 +81,7 @@ func (g group) finding(withNotes bool) finding.Finding {
 	case first.onlyWarns:
 		f.Severity = finding.Warning
 	case f.Verdict == finding.Unproven && err != nil:
-		f.Help = "No object could be tried, because no server could work with one of the CRDs:\n  " + err.Error()
+		f.Help = "This change could not be judged, because a CRD does not compile:\n  " + err.Error()
 	case f.Verdict == finding.Unproven:
 		f.Help = cmp.Or(f.Help, "There is no proof that every old object still passes, and the search found none that fails.") +
 			"\nJudge it by hand, and accept this finding if the change is safe."

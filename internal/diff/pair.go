@@ -2,7 +2,11 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
+	"strings"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -17,6 +21,8 @@ type pair struct {
 	Options
 	changes   []*change
 	canonical map[*version]*canonical.Node
+	// compileError is slow, and is asked for only to explain why a search has failed.
+	compileError func() error
 }
 
 // side is one side of a CRD. Its definition has the server's defaults.
@@ -41,7 +47,22 @@ func newPair(name string, oldSet, newSet *Set, opts Options) (*pair, error) {
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
-	return &pair{old: oldSide, next: newSide, Options: opts, canonical: map[*version]*canonical.Node{}}, nil
+	p := &pair{old: oldSide, next: newSide, Options: opts, canonical: map[*version]*canonical.Node{}}
+	p.compileError = sync.OnceValue(func() error {
+		return cmp.Or(oldSide.compileError("old", opts.Server), newSide.compileError("new", opts.Server))
+	})
+	return p, nil
+}
+
+// compileError returns the first CEL rule that the server cannot compile, or nil. Such a rule refuses every object that reaches it.
+func (s *side) compileError(label string, server kube.Version) error {
+	for _, problem := range kube.ValidateCRD(s.Def, server) {
+		if problem.Kind == kube.DoesNotCompile {
+			headline, _, _ := strings.Cut(problem.Message, "\n")
+			return fmt.Errorf("in the %s CRD, at %s: %s", label, s.Position(problem.Path), headline)
+		}
+	}
+	return nil
 }
 
 // decode returns nil if the set has no such CRD.

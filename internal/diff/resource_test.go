@@ -139,3 +139,11 @@ func TestFateOfStoredObjects(t *testing.T) {
 		})
 	}
 }
+
+func TestRuleThatDoesNotCompileIsNamed(t *testing.T) {
+	old, next := expand("{obj, required: [a], props: {a: {int, maximum: <<9 ~~ 5>>}}, cel: [`self.a.noSuchFunction()`]}")
+	findings := compare(t, old, next)
+	if verdictOf(findings) != finding.Unproven || !strings.Contains(findings[len(findings)-1].Help, "does not compile:\n  in the old CRD, at old.yaml:9") {
+		t.Errorf("want the rule to be blamed, got %+v", findings)
+	}
+}

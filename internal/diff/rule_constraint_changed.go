@@ -57,29 +57,42 @@ func enumStep(lost, gained []any) finding.Phrase {
 	return phrase("restates its enum")
 }
 
-// boundWords say what each bound allows, with # for its number.
-var boundWords = map[canonical.Keyword]string{
-	canonical.Minimum: "values from #", canonical.Maximum: "values up to #", canonical.MultipleOf: "multiples of #",
-	canonical.MinLength: "# or more characters", canonical.MaxLength: "up to # characters",
-	canonical.MinItems: "# or more items", canonical.MaxItems: "up to # items",
-	canonical.MinProperties: "# or more entries", canonical.MaxProperties: "up to # entries",
+// boundWords say what each bound allows: the words before its number, and what is counted.
+var boundWords = map[canonical.Keyword]struct{ before, one, many string }{
+	canonical.Minimum: {before: "values from "}, canonical.Maximum: {before: "values up to "}, canonical.MultipleOf: {before: "multiples of "},
+	canonical.MinLength: {"at least ", " character", " characters"}, canonical.MaxLength: {"at most ", " character", " characters"},
+	canonical.MinItems: {"at least ", " item", " items"}, canonical.MaxItems: {"at most ", " item", " items"},
+	canonical.MinProperties: {"at least ", " entry", " entries"}, canonical.MaxProperties: {"at most ", " entry", " entries"},
+}
+
+func spellBound(c *canonical.Check) string {
+	words := boundWords[c.Keyword]
+	if c.Number == 1 {
+		return words.before + argumentOf(c) + words.one
+	}
+	return words.before + argumentOf(c) + words.many
 }
 
 // constraintNote words a constraint for those who write objects, and who need not know its keyword.
 // It returns the zero Phrase where the finding's own words serve.
 func constraintNote(step checkPair) finding.Phrase {
 	old, next := step.old, step.next
-	switch bound := boundWords[step.either().Keyword]; {
+	_, isBound := boundWords[step.either().Keyword]
+	switch {
 	case old == next:
-	case next == nil && bound != "":
-		return phrase("is no longer limited to " + strings.Replace(bound, "#", argumentOf(old), 1))
+	case next == nil && isBound:
+		return phrase("is no longer limited to " + spellBound(old))
+	case next == nil && old.Keyword == canonical.Enum:
+		return phrase("is no longer limited to %s", spellValues(old.Values))
+	case next == nil && old.Keyword == canonical.Pattern:
+		return phrase("no longer has to match %s", old.Text)
 	case next == nil:
-	case bound != "" && old == nil:
-		return phrase("is now limited to " + strings.Replace(bound, "#", argumentOf(next), 1))
-	case bound != "":
-		return phrase("now takes " + strings.Replace(bound, "#", argumentOf(next), 1) + " (was " + argumentOf(old) + ")")
+	case isBound && old == nil:
+		return phrase("now takes " + spellBound(next))
+	case isBound:
+		return phrase("now takes " + spellBound(next) + " (was " + argumentOf(old) + ")")
 	case next.Keyword == canonical.Pattern:
-		return phrase("now takes values that match %s", next.Text)
+		return phrase("must now match %s", next.Text)
 	case next.Keyword == canonical.Enum && old == nil:
 		return phrase("is now limited to %s", spellValues(next.Values))
 	}
