@@ -49,7 +49,10 @@ func Map[T any](files []*File, progress Progress, visit func(*Document) (result 
 // visitAll spreads the items of a List over all processors, since one List may be the whole input.
 func visitAll[T any](docs []*Document, visit func(*Document) (T, bool, error)) []outcome[T] {
 	outcomes := make([]outcome[T], len(docs))
-	one := func(i int) { outcomes[i].result, outcomes[i].keep, outcomes[i].err = visit(docs[i]) }
+	one := func(i int) {
+		outcomes[i].result, outcomes[i].keep, outcomes[i].err = visit(docs[i])
+		docs[i] = nil // Its content need not stay in memory until the last item is done.
+	}
 	if len(docs) == 1 {
 		one(0)
 		return outcomes

@@ -13,8 +13,8 @@ type weakCache[T any] struct {
 	err   error
 }
 
-// The last value of each sort is held firmly. Otherwise each collection would cost the documents of one huge file
-// another reading of all of it.
+// The last text and the last tree are held by ordinary pointers. Otherwise a huge file would be read again after each
+// collection, for the sake of one of its documents.
 var (
 	lastText atomic.Pointer[[]byte]
 	lastTree atomic.Pointer[tree]
