@@ -25,7 +25,7 @@ func followLiveHeap() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := int64(sample[0].Value.Uint64())
-	debug.SetMemoryLimit(live + max(live, minHeadroom))
+	debug.SetMemoryLimit(live + max(live*3/2, minHeadroom))
 	// The next collection frees this value. It holds a pointer because small values without one share an allocation.
 	runtime.AddCleanup(new(*byte), func(struct{}) { followLiveHeap() }, struct{}{})
 }
