@@ -11,8 +11,9 @@ import (
 // branch follows the sides of the If that ends b, each under the path condition on which it is taken.
 //
 // For example, say that ok is false under the guard a, and is the literal x under !a. Then "if ok" has one way to its
-// true side, {!a, x}, and two to its false side, {a} and {!a, !x}. A path condition is a conjunction, so a side gets
-// what its own ways have in common, and the negation of each way to the other side: {!a, x}, and {!(!a && x)}.
+// true side, {!a, x}, and two to its false side, {a} and {!a, !x}. A path condition is a conjunction, so a side with
+// several ways gets one literal for their disjunction. It also gets the negation of each way to the other side,
+// here !(!a && x), because Conflict can use that to rule out the options of other values.
 func (m *Machine) branch(b *ssa.BasicBlock, condition Value) {
 	ways := [2][]Guard{m.waysTo(condition, true), m.waysTo(condition, false)}
 	for side, to := range b.Succs {
@@ -57,7 +58,8 @@ func (m *Machine) waysTo(condition Value, wanted bool) []Guard {
 // sideGuard returns the guard of the side that the ways in own lead to, and those in other do not.
 func (m *Machine) sideGuard(own, other []Guard) Guard {
 	shared := commonTo(own)
-	g := shared
+	// The ways need not cover all cases, since those that end in an error are gone.
+	g := m.anyOf(own)
 	for _, way := range other {
 		switch rest := way.Minus(shared); {
 		case m.Conflict(shared, way):

@@ -3,6 +3,7 @@ package manager
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
 
@@ -60,6 +61,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req Request) error {
 	if cmp.Or(c.Spec.Engine.Build, "stable") == "stable" {
 		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-stable"}}) // want Cache {.metadata.name}-stable Service when not spec.engine.build nonempty or spec.engine.build=stable
 	}
+	if mode, err := migrated(c); err == nil && mode == "new" {
+		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-new"}}) // want Cache {.metadata.name}-new Service when spec.mode=new or spec.mode=old
+	}
 	if isReplicated(c) {
 		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-peers"}}) // want Cache {.metadata.name}-peers Service when spec.mode=fast or spec.mode=safe
 	}
@@ -95,4 +99,21 @@ func (r *BackupReconciler) Reconcile(ctx context.Context, req Request) error {
 // Only a command-line tool calls this.
 func Shell(c *api.Cache) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-shell"}} // want Cache {.metadata.name}-shell Pod guessed outside-manager
+}
+
+// The way that fails must not count as a way to "new".
+func migrated(c *api.Cache) (api.Mode, error) {
+	if c.Generation == 1 {
+		return c.Spec.Mode, nil
+	}
+	if c.Generation == 2 {
+		if c.Spec.Mode == "old" {
+			return "new", nil
+		}
+		return c.Spec.Mode, nil
+	}
+	if c.Generation > 2 && c.Spec.Metrics {
+		return c.Spec.Mode, nil
+	}
+	return "", fmt.Errorf("cannot migrate generation %d", c.Generation)
 }
