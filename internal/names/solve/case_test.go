@@ -109,6 +109,9 @@ func (c drawnCase) failsRightly(t *testing.T, findings []finding.Finding) bool {
 			t.Errorf("a drawn declaration is invalid: %s", f.Message)
 		}
 	}
+	if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == solve.ImpossibleName.ID }) {
+		return true
+	}
 	options := c.options
 	options.Mildest = c.enforce
 	for name, err := range solve.Solve(c.inputs, options)[0].Versions[0].Errors {

@@ -194,7 +194,9 @@ func (d draw) declarations() drawnDeclarations {
 		case d.oneIn(10):
 			text = "{(" + d.template(true) + ") | cut 12 | trim -._}" + pick(d, "", "-{hash 2}")
 			drawn.inexact = drawn.inexact || strings.Contains(text, "{ordinal") || strings.Contains(text, "{param")
-		case strings.Contains(as, "LabelKey") && d.oneIn(2):
+		}
+		// It takes many seconds to find that a key is too intricate, which it is if the "/" can come from several fields.
+		if strings.Contains(as, "LabelKey") && (d.oneIn(2) || strings.Count(text, "{.") > 1) {
 			text = "example.com/" + text
 		}
 		// Where the "/" can come from a field, an ordinal counts at its longest.

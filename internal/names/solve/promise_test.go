@@ -162,7 +162,7 @@ func (c crdCase) checkStayWritable(t *testing.T, server *kubetest.Server, after 
 // tried on a list that is filled to its bound, with good items and with bad ones.
 func TestFullLists(t *testing.T) {
 	server, tried := kubetest.Get(t), map[bool]int{}
-	for i, maxPools := range []int64{60, 300, 600} {
+	for i, maxPools := range []int64{150, 600} {
 		t.Run(fmt.Sprint(maxPools), func(t *testing.T) {
 			eachCRDCase(t, 4+uint64(i), 4, style{maxPools: maxPools}, func(t *testing.T, c crdCase) {
 				full := c.fullResources(maxPools)

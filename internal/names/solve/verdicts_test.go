@@ -30,6 +30,8 @@ type verdictCase struct {
 	Stored            map[string]schema.Props
 	Declare           string
 	Accepted, Refused []json.RawMessage
+	// Updates starts from resources that break a limit.
+	Updates []struct{ Stored, Accepted, Refused json.RawMessage }
 	// Error is part of the message or help of an error.
 	Error string
 }
@@ -69,10 +71,10 @@ func resourceOf(t *testing.T, text json.RawMessage) object {
 	}
 	name, _ := spec["name"].(string)
 	delete(spec, "name")
-	return object{"metadata": object{"name": cmp.Or(name, "a")}, "spec": spec}
+	return object{"apiVersion": "example.com/v1", "kind": "Thing", "metadata": object{"name": cmp.Or(name, "a")}, "spec": spec}
 }
 
-func TestVerdicts(t *testing.T) {
+func readVerdicts(t *testing.T) []verdictCase {
 	text, err := os.ReadFile("testdata/verdicts.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +83,11 @@ func TestVerdicts(t *testing.T) {
 	if err := yaml.UnmarshalStrict(text, &cases); err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range cases {
+	return cases
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range readVerdicts(t) {
 		t.Run(c.Name, func(t *testing.T) {
 			in, options := c.input(t)
 			result := emit.CRDs([]solve.Input{in}, options)

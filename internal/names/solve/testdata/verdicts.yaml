@@ -6,12 +6,16 @@
   declare: 'StatefulSet  {.metadata.name}-{ordinal .spec.replicas from=1}'
   accepted: [{name: a*50, replicas: 9}, {name: a*49, replicas: 10}, {name: a*60, replicas: 0}, {name: a*60}]
   refused: [{name: a*50, replicas: 10}, {name: a*51, replicas: 1}]
+  updates:
+  - {stored: {name: a*51, replicas: 8}, accepted: {name: a*51, replicas: 7}, refused: {name: a*51, replicas: 10}}
 
 - name: an ordinal up to and including a field
   spec: {spares: {type: integer}}
   declare: 'StatefulSet  {.metadata.name}-{ordinal .spec.spares+1}'
   accepted: [{name: a*50, spares: 9}, {name: a*50}, {name: a*60, spares: -1}]
   refused: [{name: a*50, spares: 10}, {name: a*51, spares: 0}, {name: a*51}]
+  updates:
+  - {stored: {name: a*51}, accepted: {name: a*51, spares: 0}, refused: {name: a*51, spares: 10}}
 
 - name: an ordinal that leaves some out
   spec: {count: {type: integer}}
@@ -52,6 +56,13 @@
   declare: 'CronJob  {.metadata.name}-backup-{.spec.stores[*].name}  when=has(self.spec.stores[*].schedule)'
   accepted: [{stores: [{name: daily, schedule: "@daily"}, {name: a*60}, {name: Archive}]}, {name: a*60, stores: [{name: a}]}]
   refused: [{stores: [{name: daily}, {name: a*44, schedule: "@daily"}]}, {stores: [{name: Daily, schedule: "@daily"}]}]
+  updates:
+  - stored: {stores: [{name: A, schedule: a}, {name: B}]}
+    accepted: {stores: [{name: A, schedule: b}, {name: C}]}
+    refused: {stores: [{name: A, schedule: a}, {name: B, schedule: a}]}
+  - stored: {stores: [{name: A, schedule: a}, {name: B}]}
+    accepted: {stores: [{name: A}, {name: B}]}
+    refused: {stores: [{name: A}, {name: B, schedule: a}]}
 
 - name: a condition on items that the template does not read
   spec: {stores: *stores}
@@ -86,10 +97,12 @@
   refused: [{name: a*61, l: [null]}]
 
 - name: a null map value is an empty string
-  spec: {m: {type: object, additionalProperties: {type: string, nullable: true}}}
+  spec: {m: {type: object, maxProperties: 4, additionalProperties: {type: string, nullable: true}}}
   declare: 'Service  db-{.spec.m[*]}'
   accepted: [{m: {k: a}}]
   refused: [{m: {k: null}}, {m: {k: ""}}]
+  updates:
+  - {stored: {m: {k: null}}, accepted: {m: {k: null, j: a}}, refused: {m: {k: null, j: null}}}
 
 - name: a null object has no fields, not even required ones
   spec:
@@ -108,6 +121,8 @@
     Service  db-{.spec.m[*].backup.bucket}
   accepted: [{m: {k: {tls: {secret: a}}}}]
   refused: [{m: {k: null}}, {m: {k: {tls: {secret: a}, backup: {}}}}]
+  updates:
+  - {stored: {m: {k: null}}, accepted: {m: {k: null, j: {tls: {secret: a}}}}, refused: {m: {k: null, j: null}}}
 
 - name: a null list in a map has no items
   spec: {m: {type: object, maxProperties: 4, additionalProperties: {type: array, nullable: true, maxItems: 4, items: {type: string}}}}
@@ -211,3 +226,14 @@
   spec: {m: {type: object, maxProperties: 4, additionalProperties: {type: boolean}}}
   declare: 'Service  {.metadata.name}-lb  when=self.spec.m.exists(k, v, v)'
   error: does not compile on Kubernetes 1.30
+
+- name: a method that the oldest server lacks
+  spec: {hosts: {type: array, maxItems: 4, items: {type: string}}}
+  declare: 'Service  {.metadata.name}-lb  when=self.spec.hosts.first().hasValue()'
+  error: kubeVersion=1.33
+
+- name: a condition on each item, with a name of any length
+  spec: {stores: {type: array, maxItems: 4, items: {type: object, required: [name], properties: {name: {type: string}, schedule: {type: string}}}}}
+  declare: 'CronJob  {.metadata.name}-backup-{.spec.stores[*].name}  when=has(self.spec.stores[*].schedule)'
+  accepted: [{name: orders-database-staging, stores: [{name: daily, schedule: "@daily"}, {name: archive-that-has-no-schedule}]}]
+  refused: [{name: orders-database-staging, stores: [{name: archive-that-has-no-schedule, schedule: "@daily"}]}]
