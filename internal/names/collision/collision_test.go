@@ -81,6 +81,8 @@ func messages(inputs ...solve.Input) string {
 func TestOneKind(t *testing.T) {
 	for _, c := range []struct{ declarations, want string }{
 		{"StatefulSet N, StatefulSet N-{ordinal 4}", `Set "demo" (ordinal "0") and Set "demo-0" both get the StatefulSet "demo-0"`},
+		{"Job N, Job N-{ordinal .spec.port+1 from=1}", `Set "demo" (ordinal "1") and Set "demo-1" both get the Job "demo-1"`},
+		{"Job N-0, Job N-{ordinal 4 from=1}", ""},
 		{"Job N, IndexedJob N-x", `Set "demo" and Set "demo-x" both get the Job "demo-x"`},
 		{"Service N-headless, Service N-{.spec.free}",
 			`Set "demo" (spec.free "a-headless") and Set "demo-a" both get the Service "demo-a-headless"`},

@@ -22,18 +22,18 @@ func (v *versionSolver) addConstraints() {
 					return err
 				}
 				for _, c := range p.constraints() {
-					if err := v.checkReadable(c); err != nil {
+					if err := v.checkVisible(c); err != nil {
 						return err
 					}
 					v.addUnlessImplied(c)
 				}
 				for _, c := range v.updateConstraints(n, variant) {
-					if v.checkReadable(c) == nil {
+					if v.checkVisible(c) == nil {
 						v.addUnlessImplied(c)
 					}
 				}
 			}
-			return nil
+			return v.checkStoredDefaults(n)
 		})
 	}
 }
@@ -169,7 +169,7 @@ func (v *versionSolver) addUniqueness() {
 						continue
 					}
 					c := limit.Constraint{Name: test.Second.Name, Test: *test}
-					if err := v.checkReadable(c); err != nil {
+					if err := v.checkVisible(c); err != nil {
 						return err
 					}
 					v.Constraints = append(v.Constraints, c)

@@ -163,11 +163,6 @@ func (v *versionSolver) checkAgainstSchema(l limit.FieldLimit) {
 			})
 		}
 	}
-	if stored := v.defaultOnlyInStorage(field.Path); stored != nil {
-		if n := refusedBy(limit.TextOf(*stored.Default)); n != nil {
-			v.fail(n, v.uncheckedDefault(stored, n))
-		}
-	}
 	var refused []string
 	var first *limit.Name
 	for _, value := range limit.EnumOf(field.Props) {

@@ -148,6 +148,18 @@
   declare: 'Job  {.metadata.name}-{.spec.backup.bucket}'
   error: gives spec.backup a default
 
+- name: a default of the storage version replaces a null
+  spec: {tier: {type: string, nullable: true, default: standard}}
+  stored: {tier: {type: string, default: standard}}
+  declare: 'Service  {.metadata.name}-{.spec.tier}-db'
+  error: gives spec.tier a default
+
+- name: a default of the storage version that the other version would refuse
+  spec: {tier: {type: string, enum: [a]}}
+  stored: {tier: {type: string, default: standard}}
+  declare: 'Service  db-{.spec.tier}-x'
+  error: gives spec.tier a default
+
 - name: a default of the storage version that suits the name by itself
   spec: {tier: {type: string}}
   stored: {tier: {type: string, default: standard}}
