@@ -101,7 +101,7 @@ func (p placeholder) mayCause(err *field.Error) bool {
 		return false
 	case at == p.path:
 		return true
-	case p.path == ".metadata.name" && at == "" && kube.KeywordOf(err) == "": // A root rule can read the name without a schema for it.
+	case p.path == ".metadata.name" && (at == "" || at == ".metadata") && kube.KeywordOf(err) == "": // A root rule can read the name without a schema for it.
 		return true
 	case strings.HasPrefix(at, ".metadata") && err.BadValue == p.text: // An invalid label is reported at the map.
 		return true

@@ -42,6 +42,10 @@ func reportErrors(o *object, rule finding.Rule, errs field.ErrorList, help strin
 			continue
 		}
 		f := o.at(rule, pathFromRoot(kube.FieldOf(err)), describe(err), help)
+		if err.Field == "metadata" {
+			// This is as near to the name as a rule's fieldPath can point.
+			f.Position = o.doc.Position(".metadata.name")
+		}
 		if strings.Contains(err.Detail, "boundary value must be of type") {
 			f.Help += "\nThe CRD has a bound that does not fit the field's format. Kubernetes checks that from 1.36 on; see --kube-version."
 		}
@@ -55,7 +59,7 @@ func factsOf(err *field.Error) []string {
 	switch keyword := kube.KeywordOf(err); {
 	case keyword != "":
 		return []string{string(err.Type), keyword}
-	case strings.HasPrefix(err.Field, "metadata"):
+	case strings.HasPrefix(err.Field, "metadata."):
 		return []string{string(err.Type), fmt.Sprint(err.BadValue)}
 	}
 	// All that an error says of its CEL rule is the CRD's own text: the rule's message, or else the rule.
