@@ -31,12 +31,12 @@ type Policy struct {
 	// Denies and Warns say what the binding does with a write that fails.
 	Denies, Warns bool
 
-	spec        *registrationv1.ValidatingAdmissionPolicySpec
-	validations policycel.ConditionEvaluator
+	spec                    *registrationv1.ValidatingAdmissionPolicySpec
+	conditions, validations policycel.ConditionEvaluator
 }
 
 // ErrUnsupportedPolicy is for a policy whose answer depends on more than the request, or on a feature that is not run here.
-var ErrUnsupportedPolicy = errors.New("it has a selector, a parameter, a match condition, a message expression or matchPolicy: Equivalent")
+var ErrUnsupportedPolicy = errors.New("it has a selector, a parameter, a message expression or matchPolicy: Equivalent")
 
 // NewPolicy compiles a policy as the given server does. Its error is ErrUnsupportedPolicy, or why the server refuses the policy.
 func NewPolicy(policy *registrationv1.ValidatingAdmissionPolicy, binding *registrationv1.ValidatingAdmissionPolicyBinding, server kube.Version) (*Policy, error) {
@@ -54,7 +54,10 @@ func NewPolicy(policy *registrationv1.ValidatingAdmissionPolicy, binding *regist
 			return nil, fmt.Errorf("variable %s: %w", v.Name, result.Error)
 		}
 	}
-	var expressions []policycel.ExpressionAccessor
+	var conditions, expressions []policycel.ExpressionAccessor
+	for _, c := range policy.Spec.MatchConditions {
+		conditions = append(conditions, expression{text: c.Expression, results: []*cel.Type{cel.BoolType}})
+	}
 	for _, v := range policy.Spec.Validations {
 		expressions = append(expressions, expression{text: v.Expression, results: []*cel.Type{cel.BoolType}})
 	}
@@ -63,9 +66,10 @@ func NewPolicy(policy *registrationv1.ValidatingAdmissionPolicy, binding *regist
 		Denies:      slices.Contains(binding.Spec.ValidationActions, registrationv1.Deny),
 		Warns:       slices.Contains(binding.Spec.ValidationActions, registrationv1.Warn),
 		spec:        &policy.Spec,
+		conditions:  compiler.CompileCondition(conditions, declarations, environment.NewExpressions),
 		validations: compiler.CompileCondition(expressions, declarations, environment.NewExpressions),
 	}
-	if err := errors.Join(p.validations.CompilationErrors()...); err != nil {
+	if err := errors.Join(slices.Concat(p.conditions.CompilationErrors(), p.validations.CompilationErrors())...); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -73,7 +77,7 @@ func NewPolicy(policy *registrationv1.ValidatingAdmissionPolicy, binding *regist
 
 func isSupported(policy *registrationv1.ValidatingAdmissionPolicySpec, binding *registrationv1.ValidatingAdmissionPolicyBindingSpec) bool {
 	hasMessageExpression := slices.ContainsFunc(policy.Validations, func(v registrationv1.Validation) bool { return v.MessageExpression != "" })
-	if policy.ParamKind != nil || len(policy.MatchConditions) > 0 || hasMessageExpression {
+	if policy.ParamKind != nil || hasMessageExpression {
 		return false
 	}
 	if narrower := binding.MatchResources; narrower != nil && (selects(narrower) || len(narrower.ResourceRules) > 0) {
@@ -117,10 +121,13 @@ func (p *Policy) Failures(w Write) []string {
 	if !matches {
 		return nil
 	}
-	review := policycel.CreateAdmissionRequest(request, metav1.GroupVersionResource(w.Resource), metav1.GroupVersionKind(request.VersionedKind))
-	results, _, err := p.validations.ForInput(context.Background(), request, review, policycel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudget)
-	if err != nil {
-		results = []policycel.EvaluationResult{{Error: err}}
+	results := evaluate(p.conditions, w.Resource, request, celconfig.RuntimeCELCostBudgetMatchConditions)
+	if slices.ContainsFunc(results, func(r policycel.EvaluationResult) bool { return r.EvalResult == types.False }) {
+		return nil
+	}
+	// An error in a match condition takes the place of the validations.
+	if !slices.ContainsFunc(results, func(r policycel.EvaluationResult) bool { return r.Error != nil }) {
+		results = evaluate(p.validations, w.Resource, request, celconfig.RuntimeCELCostBudget)
 	}
 	errorsFail := ptr.Deref(p.spec.FailurePolicy, registrationv1.Fail) == registrationv1.Fail
 	var failures []string
@@ -136,6 +143,16 @@ func (p *Policy) Failures(w Write) []string {
 		}
 	}
 	return failures
+}
+
+// evaluate returns a result for each expression, or one error if together they exceed the budget.
+func evaluate(expressions policycel.ConditionEvaluator, resource schema.GroupVersionResource, request *serveradmission.VersionedAttributes, budget int64) []policycel.EvaluationResult {
+	review := policycel.CreateAdmissionRequest(request, metav1.GroupVersionResource(resource), metav1.GroupVersionKind(request.VersionedKind))
+	results, _, err := expressions.ForInput(context.Background(), request, review, policycel.OptionalVariableBindings{}, nil, budget)
+	if err != nil {
+		return []policycel.EvaluationResult{{Error: err}}
+	}
+	return results
 }
 
 func (w Write) attributes() *serveradmission.VersionedAttributes {

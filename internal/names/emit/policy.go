@@ -137,6 +137,22 @@ func (s scope) mapItems(loops []*limit.Field, tests []literal, entry celexpr.Exp
 	return s.collect(loops[:1], tests, entry)
 }
 
+// CountItems returns the number of items that a list or map has in an object, over all the items that it lies in.
+func CountItems(collection *limit.Field, object celexpr.Expr) celexpr.Expr {
+	loops := append(collection.Collections(), collection)
+	s := scope{dialect: condition.Policy, anchor: collection.Lineage()[0].Parent, self: object, loops: loops}.withVariables("")
+	var count celexpr.Expr
+	for _, loop := range slices.Backward(loops) {
+		if loop == collection {
+			count = celexpr.Call("size", s.ref(loop))
+		} else {
+			count = s.ref(loop).Call("map", s.vars[loop], count).Call("sum")
+		}
+		count = celexpr.If(s.has(loop.OptionalTail()...), count, celexpr.Int(0))
+	}
+	return count
+}
+
 // CheckConditions returns a finding for each "when" of a version that the oldest supported server does not compile.
 func CheckConditions(version *limit.Version, options solve.Options) []finding.Finding {
 	w := &versionWriter{version: version, options: style{Options: options}}

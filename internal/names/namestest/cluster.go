@@ -21,16 +21,14 @@ type CompiledPolicies struct {
 	policies []*admission.Policy
 }
 
-// CompilePolicies compiles policies as the oldest supported server does. With showErrors, an expression that ends
-// in an error fails even where the policy would ignore that.
-func CompilePolicies(t testing.TB, crd *apiextensionsv1.CustomResourceDefinition, policies []policy.Policy, showErrors bool) CompiledPolicies {
+// CompilePolicies compiles policies as the oldest supported server does. An expression that ends in an error
+// fails even where the policy would ignore that, so that a test sees it.
+func CompilePolicies(t testing.TB, crd *apiextensionsv1.CustomResourceDefinition, policies []policy.Policy) CompiledPolicies {
 	t.Helper()
 	all := CompiledPolicies{plural: crd.Spec.Names.Plural}
 	for _, p := range policies {
 		definition := p.Definition.DeepCopy()
-		if showErrors {
-			definition.Spec.FailurePolicy = new(registrationv1.Fail)
-		}
+		definition.Spec.FailurePolicy = new(registrationv1.Fail)
 		compiled, err := admission.NewPolicy(definition, p.Binding, kube.Baseline)
 		if err != nil {
 			t.Fatalf("%s: %v", definition.Name, err)

@@ -48,7 +48,8 @@ func assemble(crd *apiextensionsv1.CustomResourceDefinition, drafts []draft) []P
 }
 
 func (d draft) saysTheSameAs(other draft) bool {
-	return d.purpose == other.purpose && slices.Equal(d.variables, other.variables) && reflect.DeepEqual(d.validations, other.validations)
+	return d.purpose == other.purpose && slices.Equal(d.conditions, other.conditions) && slices.Equal(d.variables, other.variables) &&
+		reflect.DeepEqual(d.validations, other.validations)
 }
 
 func (d draft) policy(crd *apiextensionsv1.CustomResourceDefinition, name string, versions []string) Policy {
@@ -71,7 +72,7 @@ func (d draft) policy(crd *apiextensionsv1.CustomResourceDefinition, name string
 					MatchPolicy:   new(registrationv1.Exact),
 					ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: writes}},
 				},
-				Variables: d.variables, Validations: d.validations,
+				MatchConditions: d.conditions, Variables: d.variables, Validations: d.validations,
 			},
 		},
 		Binding: &registrationv1.ValidatingAdmissionPolicyBinding{

@@ -93,15 +93,11 @@ func assumedNamespaceLength(t template.Template) int {
 // noteSizeLimits tells of the rules that loop over pairs of items, where the schema does not bound their number.
 func (w *writer) noteSizeLimits(version *limit.Version, rules []emit.PolicyRule) {
 	for _, rule := range rules {
-		var loops []*limit.Field
-		for _, side := range rule.Sides() {
-			loops = append(loops, side.Loops()...)
-		}
-		unbounded := slices.DeleteFunc(loops, func(loop *limit.Field) bool { return loop.MaxItems != nil || loop.MaxProperties != nil })
+		unbounded := slices.DeleteFunc(loopsOf(rule), func(loop *limit.Field) bool { return loop.MaxItems != nil || loop.MaxProperties != nil })
 		test, isDistinct := rule.Test.(limit.Distinct)
 		if isDistinct && len(test.First.Loops()) > 0 && len(test.Second.Loops()) > 0 && len(unbounded) > 0 {
 			w.findings = append(w.findings, version.Finding(SizeLimit, rule.Name, unbounded[0],
-				fmt.Sprintf("unique compares each item of %s with the others, which a policy can do for about 200 items", unbounded[0]),
+				fmt.Sprintf("unique compares each item of %s with the others, which a policy can do for a few hundred items", unbounded[0]),
 				"With more, the server refuses a new object, and lets an update pass unchecked."))
 		}
 	}

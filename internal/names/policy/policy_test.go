@@ -125,7 +125,7 @@ func TestEachServedVersion(t *testing.T) {
 func TestInheritedLimitKeepsItsMode(t *testing.T) {
 	parent := declare(t, "Parent", "Child.example.com  {.metadata.name}-c  enforce=schema")
 	result := write(t, names.EnforceWarn, parent, declare(t, "Child", "CronJob  {.metadata.name}"))
-	policies := namestest.CompilePolicies(t, parent.CRD, result.Policies[0], true)
+	policies := namestest.CompilePolicies(t, parent.CRD, result.Policies[0])
 	for length, want := range map[int]int{50: 0, 51: 1} {
 		refusals, warnings := policies.Judge(nil, resource("Parent", strings.Repeat("n", length), object{}))
 		if len(refusals) > 0 || len(warnings) != want {
@@ -184,6 +184,7 @@ func largeWrites() map[string]struct {
 		"adds-bad":         {in(bad), in(bad, pools(1, "New_%d")), true},
 		"nested-adds-good": {inCells(bad), inCells(slices.Concat(good, bad)), false},
 		"nested-adds-bad":  {inCells(bad), inCells(slices.Concat(bad, pools(1, "New_%d"))), true},
+		"nested-huge":      {object{"cells": object{"a": in(huge)}}, object{"cells": object{"a": in(huge, good)}}, false},
 		"huge-adds-good":   {in(huge, bad[:1]), in(huge, bad[:1], good), false},
 	}
 }
@@ -192,12 +193,8 @@ const largeNames = "Service  x-{.spec.pools[*].name}\nService  y-{.spec.cells[*]
 
 func TestLargeStoredObjectsInLibrary(t *testing.T) {
 	in := declare(t, "Large", largeNames)
-	policies := namestest.CompilePolicies(t, in.CRD, write(t, names.EnforcePolicy, in).Policies[0], false)
+	policies := namestest.CompilePolicies(t, in.CRD, write(t, names.EnforcePolicy, in).Policies[0])
 	for name, w := range largeWrites() {
-		if name == "huge-adds-good" {
-			// Counting the cost of such a list takes the server's library many seconds. The real server has this case.
-			continue
-		}
 		refusals, _ := policies.Judge(resource("Large", name, w.stored), resource("Large", name, w.written))
 		if len(refusals) > 0 != w.refused {
 			t.Errorf("%s: %.300q", name, refusals)
@@ -213,7 +210,7 @@ func TestLargeStoredObjectsOnServer(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	namestest.ApplyPolicies(t, server, write(t, names.EnforcePolicy, in).Policies[0])
+	namestest.ApplyPolicies(t, server, slices.Concat(write(t, names.EnforcePolicy, in).Policies[0], write(t, names.EnforceWarn, in).Policies[0]))
 	for name, w := range writes {
 		if _, err := objects.Patch(kubetest.Named(name), `{"metadata":{"labels":{"a":"b"}}}`); err != nil {
 			t.Errorf("a label on %s: %.300v", name, err)

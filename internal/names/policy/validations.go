@@ -19,7 +19,7 @@ type purpose struct {
 	operations  []registrationv1.OperationType
 	subresource string
 	actions     []registrationv1.ValidationAction
-	// onError says what becomes of a write for which the server gives up, as it does for a list of some 30,000 items.
+	// onError says what becomes of a write for which the server gives up, as it does at a fixed cost.
 	onError registrationv1.FailurePolicyType
 	summary string
 }
@@ -59,6 +59,7 @@ var (
 type draft struct {
 	*purpose
 	version     string
+	conditions  []registrationv1.MatchCondition
 	variables   []registrationv1.Variable
 	validations []registrationv1.Validation
 }
@@ -81,6 +82,7 @@ func warnOfWrites(version *limit.Version, rules []emit.PolicyRule) draft {
 	for _, rule := range rules {
 		d.require(rule.Holds, rule)
 	}
+	d.skipIfStoredIsHuge(rules)
 	return d
 }
 
@@ -101,6 +103,8 @@ func denyUpdates(version *limit.Version, rules []emit.PolicyRule) draft {
 			d.requireNoNewBadName(rule)
 		}
 	}
+	d.skipIfUnchanged(rules)
+	d.skipIfStoredIsHuge(rules)
 	return d
 }
 

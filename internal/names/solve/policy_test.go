@@ -112,7 +112,7 @@ func (a answer) checkNoErrors(t *testing.T) answer {
 
 // inLibrary returns a function that answers a write with the server's libraries. Stored is nil for a create.
 func (c policyCase) inLibrary(t *testing.T) func(stored, obj object) answer {
-	admitter, policies := admitterOf(t, c.after, "v1"), namestest.CompilePolicies(t, c.after, c.policies, true)
+	admitter, policies := admitterOf(t, c.after, "v1"), namestest.CompilePolicies(t, c.after, c.policies)
 	return func(stored, obj object) answer {
 		result := admitter.Create(obj)
 		if stored != nil {
