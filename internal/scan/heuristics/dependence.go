@@ -19,7 +19,8 @@ var pauseSwitch = regexp.MustCompile(`(?i)pause|suspend|^management(State)?$|^ma
 func isPauseSwitch(name string) bool { return pauseSwitch.MatchString(name) }
 
 var (
-	settingFunctions  = regexp.MustCompile(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$`)
+	settingFunctions  = regexp.MustCompile(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$|[fF]eature|onfig\.FromContext`)
+	metadataFunctions = regexp.MustCompile(`\.(Has|Get|Is)\w*(Annotation|Label)\w*$|/(annotations|labels)\.(Has|Get|Is)`)
 	progressFunctions = regexp.MustCompile(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.`)
 )
 
@@ -27,6 +28,9 @@ var (
 func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence {
 	if settingFunctions.MatchString(in.Name) {
 		return interp.OnSetting
+	}
+	if metadataFunctions.MatchString(in.Name) && isGivenResource(in) && !asksForPause(in) {
+		return interp.OnResource
 	}
 	// A function that takes a context talks to something outside the program.
 	takesContext := slices.ContainsFunc(slices.Collect(in.Signature.Params().Variables()), func(p *types.Var) bool {
@@ -36,6 +40,18 @@ func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence
 		return interp.OnProgress
 	}
 	return m.DependenceOf(in.Args...)
+}
+
+// isGivenResource reports whether a call's first argument comes from one of the project's resources.
+func isGivenResource(in interp.Invocation) bool {
+	return len(in.Args) > 0 && interp.Derived(in.Args[0])
+}
+
+func asksForPause(in interp.Invocation) bool {
+	return isPauseSwitch(in.Method) || slices.ContainsFunc(in.Args, func(arg interp.Value) bool {
+		word, _ := interp.ConstString(arg)
+		return isPauseSwitch(word)
+	})
 }
 
 // dependenceOfParameter guesses what an entry point is given: a controller holds its settings, and is asked about one object.

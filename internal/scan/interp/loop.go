@@ -61,7 +61,7 @@ func (m *Machine) runPass(l *flow.Loop, p pass, state []Value, isLast bool) (nex
 	f := m.Frame
 	start := edge{m.Path.And(p.guard...), slices.Clone(state)}
 	if p.guard.Repeats() {
-		start.values = m.widen(l, state)
+		start.values = m.widen(l, state, m.dependenceOfGuard(p.guard))
 	}
 	if l.Cell != nil {
 		start.values[slices.Index(flow.PhisOf(l.Header), l.Cell)] = Only(m.NewCell(gotypes.Pointee(l.Cell.Type()), p.step))
@@ -132,8 +132,9 @@ func (m *Machine) InLoop() loss.Reason {
 	return loss.BuiltInLoop.About(gotypes.DisplayName(m.Frame.Fn))
 }
 
-// widen makes the variables of a loop stand for any pass, and not just the first.
-func (m *Machine) widen(l *flow.Loop, state []Value) []Value {
+// widen makes the variables of a loop stand for any pass, and not just the first. What the passes before have made of a
+// flag or a count has the dependence of what the loop goes through.
+func (m *Machine) widen(l *flow.Loop, state []Value, d Dependence) []Value {
 	state = slices.Clone(state)
 	for i, phi := range flow.PhisOf(l.Header) {
 		typ := phi.Type()
@@ -141,9 +142,9 @@ func (m *Machine) widen(l *flow.Loop, state []Value) []Value {
 		case gotypes.IsInteger(typ) && flow.CountsDown(phi):
 			state[i] = Only(m.indexBelow(m.Each(state[i], func(start Term) Value { return Only(m.add(start, 1)) })))
 		case gotypes.IsInteger(typ):
-			state[i] = Only(m.Counter())
+			state[i] = Only(m.Counter().DependingOn(d))
 		case gotypes.IsBasic(typ, types.IsBoolean):
-			state[i] = Only(m.opaqueCondition(OnProgress))
+			state[i] = Only(m.opaqueCondition(d))
 		case gotypes.Pointee(typ) != nil && gotypes.IsInteger(gotypes.Pointee(typ)):
 			// A counter that a closure captures lives in a variable.
 			state[i] = Only(m.NewCell(gotypes.Pointee(typ), Only(m.Counter())))

@@ -70,8 +70,9 @@ func (models registry) addStrings() {
 		return nil
 	}, "strings.ToUpper")
 	models.add(split, "strings.Split", "strings.SplitN")
-	models.add(func(m *interp.Machine, _ interp.Invocation) interp.Value {
-		return interp.Only(&interp.Tuple{Values: []interp.Value{interp.Only(m.Counter()), nil}})
+	models.add(func(m *interp.Machine, in interp.Invocation) interp.Value {
+		number := m.Counter().DependingOn(m.DependenceOf(in.Args[0]))
+		return interp.Only(&interp.Tuple{Values: []interp.Value{interp.Only(number), nil}})
 	}, "strconv.Atoi", "strconv.ParseInt")
 	models.add(func(m *interp.Machine, in interp.Invocation) interp.Value { return m.Builtin("len", in.Args) }, "unicode/utf8.RuneCountInString")
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -63,6 +64,25 @@ func (r *Reconciler) Reconcile(ctx context.Context, req Request) error {
 	}
 	if mode, err := migrated(c); err == nil && mode == "new" {
 		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-new"}}) // want Cache {.metadata.name}-new Service when spec.mode=new or spec.mode=old
+	}
+	sized, large := false, 0
+	for _, pool := range c.Spec.Pools {
+		if pool.Size != nil {
+			sized = true
+			large++
+		}
+	}
+	if sized {
+		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-any"}}) // want Cache {.metadata.name}-any Service when spec.pools nonempty guessed hidden
+	}
+	if large > 1 {
+		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-many"}}) // want Cache {.metadata.name}-many Service when spec.pools nonempty guessed hidden
+	}
+	if n, _ := strconv.Atoi(c.Spec.Zone); n > 3 {
+		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-parsed"}}) // want Cache {.metadata.name}-parsed Service guessed hidden
+	}
+	if metav1.HasAnnotation(c.ObjectMeta, "example.com/expose") {
+		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-exposed"}}) // want Cache {.metadata.name}-exposed Service guessed hidden
 	}
 	if isReplicated(c) {
 		create(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-peers"}}) // want Cache {.metadata.name}-peers Service when spec.mode=fast or spec.mode=safe
