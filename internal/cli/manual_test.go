@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -39,6 +41,9 @@ func TestManual(t *testing.T) {
 			for _, file := range pageFile.FindAllStringSubmatch(page, -1) {
 				write(filepath.Join(dir, file[1]), file[2])
 			}
+			if name == "../README.md" {
+				dir = "../../examples"
+			}
 			if !pageSession.MatchString(page) {
 				t.Fatal("the page has no example")
 			}
@@ -61,6 +66,7 @@ func replayConsole(t *testing.T, dir, block string) string {
 	replayed := "```console\n"
 	for line := range strings.Lines(block) {
 		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			command, head, _ := strings.Cut(strings.TrimSpace(command), " | head -")
 			words := strings.Fields(command)
 			cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 			cmd.Dir = dir
@@ -68,7 +74,11 @@ func replayConsole(t *testing.T, dir, block string) string {
 			if cmd.ProcessState == nil {
 				t.Fatal(err)
 			}
-			replayed += line + string(out)
+			lines := slices.Collect(strings.Lines(string(out)))
+			if count, err := strconv.Atoi(head); err == nil {
+				lines = lines[:min(count, len(lines))]
+			}
+			replayed += line + strings.Join(lines, "")
 		}
 	}
 	return replayed + "```\n"
