@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	"sigs.k8s.io/controller-tools/pkg/markers"
@@ -33,6 +34,11 @@ var ErrPackages = errors.New("the Go packages have errors")
 
 // Build makes the CRDs of the roots. The parser brings the options, and must be new.
 func Build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int) (*Set, error) {
+	return build(parser, roots, maxDescLen, func([]schema.GroupKind) {})
+}
+
+// build calls prepare once the kinds are known, and before their CRDs are made.
+func build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int, prepare func(kinds []schema.GroupKind)) (*Set, error) {
 	crd.AddKnownTypes(parser)
 	needed := gomarkers.Needs(roots)
 	for _, root := range roots {
@@ -49,6 +55,7 @@ func Build(parser *crd.Parser, roots []*loader.Package, maxDescLen *int) (*Set, 
 	set := &Set{Roots: roots}
 	if metav1 := crd.FindMetav1(roots); metav1 != nil {
 		kinds := crd.FindKubeKinds(parser, metav1)
+		prepare(kinds)
 		set.CRDs = make([]*apiextensionsv1.CustomResourceDefinition, len(kinds))
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))

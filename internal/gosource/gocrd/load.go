@@ -3,6 +3,7 @@ package gocrd
 import (
 	"errors"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	"sigs.k8s.io/controller-tools/pkg/markers"
@@ -31,8 +32,9 @@ func BuildLeniently(checker *loader.TypeChecker, roots []*loader.Package, maxDes
 	if err := (crd.Generator{}).RegisterMarkers(registry); err != nil {
 		return nil, err
 	}
-	return Build(&crd.Parser{
+	parser := &crd.Parser{
 		Collector: &markers.Collector{Registry: registry}, Checker: checker,
 		AllowDangerousTypes: true, IgnoreUnexportedFields: true, GenerateEmbeddedObjectMeta: true,
-	}, roots, maxDescLen)
+	}
+	return build(parser, roots, maxDescLen, func(kinds []schema.GroupKind) { allowTextTypes(parser, kinds) })
 }
