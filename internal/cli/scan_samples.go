@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/policy"
@@ -58,7 +59,8 @@ func validateUnder(inputs []solve.Input, files []*manifest.File, options solve.O
 		}
 		generated = append(generated, manifest.FromBytes(out.CRD.Name+".json", definition), manifest.FromBytes(out.CRD.Name+".policies.yaml", policyText))
 	}
-	catalog, err := validate.ReadCatalog(generated, options.Server(), nil)
+	// The project's own rules may need a later server than the oldest that the markers allow for.
+	catalog, err := validate.ReadCatalog(generated, max(options.Server(), kube.Newest), nil)
 	if err != nil {
 		return nil, err
 	}
