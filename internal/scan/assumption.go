@@ -23,6 +23,8 @@ func assumptionText(a derive.Assumption) string {
 		return a.Subject + " changes some values first, in a way that scan cannot follow"
 	case derive.OtherController:
 		return "the name is only derived on behalf of " + wording.Article(a.Subject)
+	case derive.ThroughChild:
+		return "assumes that the name comes from " + wording.Article(a.Subject) + " that this resource creates"
 	case derive.UnknownCallers:
 		return "assumes that " + a.Subject + " is called for every resource"
 	case derive.SettingCondition:

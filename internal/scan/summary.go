@@ -43,7 +43,8 @@ func (a *api) summarize() []summary {
 			// A refusal that names another kind would else show the limits that this kind only warns of.
 			refusals, _ := a.solveDownTo(names.EnforcePolicy, v, declarationsOf(v.chosen))
 			all, _ := a.solve(v, declarationsOf(v.chosen)...)
-			s.rows = a.rowsOf(slices.Concat(refusals, slices.DeleteFunc(all, func(r limit.Requirement) bool { return r.Name.Enforce != names.EnforceWarn })))
+			warns := func(r limit.Requirement) bool { return r.Name.Enforce == names.EnforceWarn }
+			s.rows = a.rowsOf(slices.Concat(slices.DeleteFunc(refusals, warns), slices.DeleteFunc(all, func(r limit.Requirement) bool { return !warns(r) })))
 		}
 		all = append(all, s)
 	}

@@ -15,15 +15,21 @@ func whenOf(c resource.Condition) string {
 	if c.IsAlways() {
 		return ""
 	}
+	// A test that every case has is written once.
+	shared := c.SharedTests(c.Size())[0]
 	var cases []celexpr.Expr
 	for _, tests := range c {
-		var all []celexpr.Expr
-		for _, t := range tests {
-			all = append(all, expressionOf(t))
-		}
-		cases = append(cases, celexpr.And(all...))
+		cases = append(cases, allOf(slices.DeleteFunc(slices.Clone(tests), func(t resource.Test) bool { return slices.ContainsFunc(shared, t.Equal) })))
 	}
-	return celexpr.Or(cases...).Text
+	return celexpr.And(allOf(shared), celexpr.Or(cases...)).Text
+}
+
+func allOf(tests []resource.Test) celexpr.Expr {
+	var all []celexpr.Expr
+	for _, t := range tests {
+		all = append(all, expressionOf(t))
+	}
+	return celexpr.And(all...)
 }
 
 func expressionOf(t resource.Test) celexpr.Expr {

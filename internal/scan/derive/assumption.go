@@ -28,6 +28,8 @@ const (
 	Repaired
 	// OtherController: the name is derived while a resource of the kind Subject is reconciled, so only for some resources of its own.
 	OtherController
+	// ThroughChild: the name comes from a resource of the kind Subject, which is taken to be one that the controller has created.
+	ThroughChild
 	// UnknownCallers: the calls that lead to the function Subject were not followed.
 	UnknownCallers
 	// SettingCondition: a flag, the environment or the cluster decides whether the name is derived.

@@ -168,18 +168,16 @@ func (f *formulas) conditionOf(formula, given bdd.Formula) resource.Condition {
 // assumptionsIn returns the hidden variables that decide whether the name is derived. Those that tell the most come
 // first: a variable that this name needs and other children do not, and then the nearest before the name.
 func (f *formulas) assumptionsIn(name Name, derived, handled bdd.Formula) []Assumption {
-	decides := func(formula bdd.Formula, v bdd.Variable) bool {
-		return f.And(formula, f.Var(v)) == bdd.False || f.And(formula, f.Not(f.Var(v))) == bdd.False
-	}
 	var needed, others, shared []Assumption
+	gates := f.Variables(handled)
 	for _, v := range slices.Backward(f.Variables(derived)) {
 		doubt := f.atoms[v].doubt
 		doubt.Position = cmp.Or(doubt.Position, name.Position)
 		switch {
 		case canState(name, f.atoms[v]):
-		case decides(handled, v):
+		case slices.Contains(gates, v):
 			shared = append(shared, doubt)
-		case decides(derived, v):
+		case f.And(derived, f.Var(v)) == bdd.False || f.And(derived, f.Not(f.Var(v))) == bdd.False:
 			needed = append(needed, doubt)
 		default:
 			others = append(others, doubt)

@@ -37,7 +37,7 @@ type Name struct {
 	Assumptions    []Assumption
 	// Shortened is set when the controller, or for generateName the server, cuts down a name that is too long.
 	Shortened bool
-	// Checked holds the paths of the fields that the code has found not to be empty.
+	// Checked holds the paths of the fields that the code has found not to be empty, or may fill in itself.
 	Checked  []schema.Path
 	Position finding.Position
 	// Origin is where the string is put together, if that is known and elsewhere.

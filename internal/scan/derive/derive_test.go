@@ -21,7 +21,7 @@ import (
 
 const namingPackage = "github.com/namesake/namesake/internal/scan/derive/testdata/naming"
 
-var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers", "counters", "manager"}
+var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers", "counters", "manager", "idioms"}
 
 var loadFixtures = sync.OnceValues(func() (*load.Program, error) {
 	var patterns []string
@@ -146,7 +146,9 @@ func TestOrderOfPackagesDoesNotMatter(t *testing.T) {
 		t.Fatal(err)
 	}
 	// With a controller in the program, all other fixtures would be outside its manager.
-	packages := slices.DeleteFunc(slices.Clone(all.Packages), func(p *load.Package) bool { return p.SSA.Pkg.Name() == "manager" })
+	packages := slices.DeleteFunc(slices.Clone(all.Packages), func(p *load.Package) bool {
+		return p.SSA.Pkg.Name() == "manager" || p.SSA.Pkg.Name() == "idioms"
+	})
 	var first map[string][]string
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3 {
@@ -217,6 +219,6 @@ func describeCondition(c resource.Condition) string {
 }
 
 var doubtNames = map[Doubt]string{
-	OutsideManager: "outside-manager", Repaired: "repaired", OtherController: "other-controller", UnknownCallers: "callers",
+	OutsideManager: "outside-manager", Repaired: "repaired", OtherController: "other-controller", ThroughChild: "through-child", UnknownCallers: "callers",
 	SettingCondition: "setting", HiddenCondition: "hidden", ComplexCondition: "complex", UnknownLength: "length",
 }

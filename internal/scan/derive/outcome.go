@@ -37,7 +37,9 @@ type occurrence struct {
 	// doubts are what the occurrence takes for granted besides its guard.
 	doubts       []Assumption
 	inController bool
-	formula      bdd.Formula
+	// written is set if the guard holds where the child is created, and not only where it is filled in.
+	written bool
+	formula bdd.Formula
 }
 
 // An identity is what the occurrences of one name have in common.
@@ -68,6 +70,7 @@ func (m *finder) outcomeOf(fn *ssa.Function, r *heuristics.Reach) outcome {
 	for _, s := range m.Uses {
 		m.classify(&o, s)
 	}
+	o.names = withParents(withoutDrafts(o.names), m.Subject)
 	return o
 }
 
@@ -136,8 +139,14 @@ func (m *finder) classify(o *outcome, s interp.NameUse) {
 		name.PodSuffix = append(template.Template{template.Literal{Text: "-"}}, templateWriter{kind}.text(s.PodIndex)...)
 	}
 	name.Checked, name.Trace = m.checkedFields(s.Guard, kind), m.traceAt(name.Position, t.At(site), s.Guard)
+	for _, part := range t.Symbols() {
+		if part.Kind == kind && part.Assigned && part.IsBelow("spec") {
+			name.Checked = append(name.Checked, part.Path)
+		}
+	}
 	o.names = append(o.names, occurrence{
-		Name: name, guard: m.WithoutPreconditions(s.Guard), doubts: m.doubtsAbout(o, name, t), inController: o.standing == heuristics.IsController,
+		Name: name, guard: m.WithoutPreconditions(s.Guard), doubts: m.doubtsAbout(o, name, t),
+		inController: o.standing == heuristics.IsController, written: s.Written,
 	})
 }
 

@@ -21,13 +21,28 @@ type Graph struct {
 	// Failing blocks can only end in an error or a panic, and name nothing on the way. They are not run,
 	// so that error checks add no conditions to what follows them.
 	Failing []bool
+	// DeadEnd blocks create no child, and can only end in an error or in a fresh start of the controller's work. The failing
+	// blocks are among them. The others are run, but a test that only steers past them is no condition for a name.
+	DeadEnd []bool
 	// alwaysReached blocks are reached whenever their immediate dominator is.
 	alwaysReached map[*ssa.BasicBlock]bool
 }
 
-// Analyze returns the control flow of fn. A block that matters is never taken to be failing.
-func Analyze(fn *ssa.Function, matters func(*ssa.BasicBlock) bool) *Graph {
-	f := &Graph{Loops: map[*ssa.BasicBlock]*Loop{}, Failing: make([]bool, len(fn.Blocks)), alwaysReached: map[*ssa.BasicBlock]bool{}}
+// Actions is what a block may do, itself or through calls.
+type Actions struct {
+	NamesChild, CreatesChild bool
+	// Restarts is set for a block that has the controller start over, if the function then returns.
+	Restarts bool
+}
+
+// Analyze returns the control flow of fn.
+func Analyze(fn *ssa.Function, actionsOf func(*ssa.BasicBlock) Actions) *Graph {
+	f := &Graph{
+		Loops: map[*ssa.BasicBlock]*Loop{}, alwaysReached: map[*ssa.BasicBlock]bool{},
+		Failing: make([]bool, len(fn.Blocks)), DeadEnd: make([]bool, len(fn.Blocks)),
+	}
+	// onlyReturns marks the blocks from which the function returns without a word about a child.
+	onlyReturns := make([]bool, len(fn.Blocks))
 	seen := make([]bool, len(fn.Blocks))
 	var walk func(b *ssa.BasicBlock)
 	walk = func(b *ssa.BasicBlock) {
@@ -38,13 +53,23 @@ func Analyze(fn *ssa.Function, matters func(*ssa.BasicBlock) bool) *Graph {
 			}
 		}
 		f.Order = append(f.Order, b)
-		fails := len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, func(s *ssa.BasicBlock) bool { return !f.Failing[s.Index] })
-		f.Failing[b.Index] = (fails || endsInError(b)) && !matters(b)
+		leadsOnlyTo := func(marked []bool) bool {
+			return len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, func(s *ssa.BasicBlock) bool { return !marked[s.Index] })
+		}
+		does, fails := actionsOf(b), endsInError(b)
+		isIdle := !does.NamesChild && !does.CreatesChild
+		onlyReturns[b.Index] = isIdle && (len(b.Succs) == 0 || leadsOnlyTo(onlyReturns))
+		restarts := does.Restarts && (len(b.Succs) == 0 || leadsOnlyTo(onlyReturns))
+		f.Failing[b.Index] = isIdle && (fails || leadsOnlyTo(f.Failing))
+		f.DeadEnd[b.Index] = !does.CreatesChild && (fails || restarts || leadsOnlyTo(f.DeadEnd))
 	}
 	walk(fn.Blocks[0])
 	slices.Reverse(f.Order)
 	if f.Failing[0] {
 		clear(f.Failing)
+	}
+	if f.DeadEnd[0] {
+		copy(f.DeadEnd, f.Failing)
 	}
 	for _, b := range f.Order {
 		if slices.ContainsFunc(b.Preds, b.Dominates) {
@@ -74,15 +99,11 @@ func endsInError(b *ssa.BasicBlock) bool {
 			}
 		}
 	}
-	switch err := err.(type) {
-	case *ssa.Const:
+	if _, isNil := err.(*ssa.Const); isNil {
 		return false
-	case *ssa.MakeInterface:
+	}
+	if isNewError(err) {
 		return true
-	case *ssa.Call:
-		if name := gotypes.CalleeName(err.Common()); name == "fmt.Errorf" || strings.HasSuffix(name, "errors.New") || strings.HasSuffix(name, "errors.Errorf") {
-			return true
-		}
 	}
 	if len(b.Preds) != 1 {
 		return false
@@ -95,7 +116,22 @@ func endsInError(b *ssa.BasicBlock) bool {
 	return ok && gotypes.IsError(check.X.Type()) && (check.Op == token.NEQ) == (b == b.Preds[0].Succs[0])
 }
 
-// IsAlwaysReached reports whether every way on from b's immediate dominator, bar the failing ones, leads to b.
+// isNewError matches an error that the code makes, and what a function returns that is handed one to wrap or to report.
+func isNewError(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.MakeInterface:
+		return true
+	case *ssa.Extract:
+		return isNewError(v.Tuple)
+	case *ssa.Call:
+		name := gotypes.CalleeName(v.Common())
+		return name == "fmt.Errorf" || strings.HasSuffix(name, "errors.New") || strings.HasSuffix(name, "errors.Errorf") ||
+			slices.ContainsFunc(v.Call.Args, func(arg ssa.Value) bool { return gotypes.IsError(arg.Type()) && isNewError(arg) })
+	}
+	return false
+}
+
+// IsAlwaysReached reports whether every way on from b's immediate dominator, bar the dead ends, leads to b.
 func (f *Graph) IsAlwaysReached(b *ssa.BasicBlock) bool {
 	certain, ok := f.alwaysReached[b]
 	if ok {
@@ -105,7 +141,8 @@ func (f *Graph) IsAlwaysReached(b *ssa.BasicBlock) bool {
 	seen := map[*ssa.BasicBlock]bool{b: true}
 	var escapes func(x *ssa.BasicBlock) bool
 	escapes = func(x *ssa.BasicBlock) bool {
-		if seen[x] || f.Failing[x.Index] {
+		// A dead end that is run has conditions of its own.
+		if seen[x] || f.Failing[x.Index] || f.DeadEnd[x.Index] && !f.DeadEnd[b.Index] {
 			return false
 		}
 		seen[x] = true

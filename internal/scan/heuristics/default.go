@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"go/types"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/namesake/namesake/internal/scan/gotypes"
 	"github.com/namesake/namesake/internal/scan/interp"
@@ -92,6 +95,28 @@ func noteDefault(m *interp.Machine, p interp.Pointer) {
 			m.Defaulted[interp.ResourceField{Kind: s.Kind, Path: s.Path.String()}] = true
 		}
 	}
+}
+
+// savesResource reports whether a block writes one of the project's resources back, other than its status. A controller
+// that does so and returns, as it does when it has filled in defaults, is called again and then gets further.
+func savesResource(m *interp.Machine, b *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(b.Instrs, func(instr ssa.Instruction) bool {
+		call, ok := instr.(*ssa.Call)
+		if !ok || !call.Call.IsInvoke() || call.Call.Method.Name() != "Update" && call.Call.Method.Name() != "Patch" {
+			return false
+		}
+		if _, client := gotypes.NameOf(call.Call.Value.Type()); strings.Contains(client, "Status") || strings.Contains(client, "SubResource") {
+			return false
+		}
+		return slices.ContainsFunc(call.Call.Args, func(arg ssa.Value) bool {
+			if boxed, ok := arg.(*ssa.MakeInterface); ok {
+				arg = boxed.X
+			}
+			named, _ := types.Unalias(gotypes.Pointee(arg.Type())).(*types.Named)
+			home := m.Homes[named]
+			return home.Kind != nil && len(home.Steps) == 0
+		})
+	})
 }
 
 // asksOnlyAbout reports whether all that the path condition asks of the resource and the settings is about field and its parents.

@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -32,6 +33,9 @@ func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence
 	if metadataFunctions.MatchString(in.Name) && isGivenResource(in) && !asksForPause(in) {
 		return interp.OnResource
 	}
+	if looksForInstalled(in) || strings.Contains(in.Name, "errors.Is") && m.DependenceOf(in.Args[:min(len(in.Args), 1)]...) == interp.OnSetting {
+		return interp.OnSetting
+	}
 	// A function that takes a context talks to something outside the program.
 	takesContext := slices.ContainsFunc(slices.Collect(in.Signature.Params().Variables()), func(p *types.Var) bool {
 		return gotypes.IsNamed(p.Type(), "context", "Context")
@@ -40,6 +44,24 @@ func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence
 		return interp.OnProgress
 	}
 	return m.DependenceOf(in.Args...)
+}
+
+// looksForInstalled matches a Get by a fixed name, which is how a controller finds out whether a CRD or an add-on is there.
+func looksForInstalled(in interp.Invocation) bool {
+	return in.Method == "Get" && slices.ContainsFunc(in.Args, func(arg interp.Value) bool {
+		key, ok := interp.Sole[*interp.Record](arg)
+		if !ok {
+			return false
+		}
+		name, isFixed := interp.ConstString(key.Fields[gotypes.FieldIndex(key.Typ, "Name")])
+		return isFixed && name != "" && !interp.Derived(arg)
+	})
+}
+
+func isSetting(owner *interp.Symbol, field string) bool {
+	// The symbol of an embedded ObjectMeta is named after the object's type.
+	isOfCluster := gotypes.IsNamed(owner.Typ, gotypes.MetaPackage, "ObjectMeta") && (owner.Name == "Namespace" || owner.Name == "Node")
+	return isOfCluster && (field == "Labels" || field == "Annotations") || field == "Data" && gotypes.IsNamed(owner.Typ, gotypes.CorePackage, "ConfigMap")
 }
 
 // isGivenResource reports whether a call's first argument comes from one of the project's resources.

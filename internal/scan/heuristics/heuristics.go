@@ -4,6 +4,7 @@
 package heuristics
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ func All() interp.Heuristics {
 		BeforeStore:           noteDefault,
 		IsTooLong:             isLong,
 		MarkRepaired:          noteRepair,
+		Restarts:              savesResource,
+		SwitchOf:              switchOf,
+		IsSetting:             isSetting,
 		IsTestDouble:          isTestDouble,
 		IsConverter:           isConverter,
 		DependenceOfField:     dependenceOfField,
@@ -37,4 +41,14 @@ var converters = []string{"Unmarshal", "Decode", "Convert", "Copy", "Merge", "sc
 
 func isConverter(function string) bool {
 	return slices.ContainsFunc(converters, func(word string) bool { return strings.Contains(function, word) })
+}
+
+var (
+	onSwitch  = regexp.MustCompile(`^(Is)?(Enabled?|Required|Needed|Wanted)$|^Should(Create|Build|Exist|Deploy|Apply|Reconcile|Run)`)
+	offSwitch = regexp.MustCompile(`^(Is)?Disabled$|^(Should)?(Skip|Delete)$`)
+)
+
+func switchOf(method string) (on, isSwitch bool) {
+	on = onSwitch.MatchString(method)
+	return on, on || offSwitch.MatchString(method)
 }

@@ -18,13 +18,14 @@ func (m *Machine) branch(b *ssa.BasicBlock, condition Value) {
 	ways := [2][]Guard{m.waysTo(condition, true), m.waysTo(condition, false)}
 	for side, to := range b.Succs {
 		own, other := ways[side], ways[1-side]
-		otherFails := m.Frame.Flow.Failing[b.Succs[1-side].Index]
+		graph, otherIndex := m.Frame.Flow, b.Succs[1-side].Index
+		otherFails := graph.Failing[otherIndex]
 		switch {
 		case len(own) == 0:
 			// This side is never taken.
 		case len(other) == 0, otherFails && len(condition) == 1:
 			m.follow(b, to, m.Path)
-		case otherFails:
+		case otherFails, graph.DeadEnd[otherIndex] && !graph.DeadEnd[to.Index]:
 			// The test still chooses among the options of other values, such as the one that came with "ok".
 			checked := m.sideGuard(own, other)
 			m.recordPrecondition(checked)
@@ -73,14 +74,14 @@ func (m *Machine) sideGuard(own, other []Guard) Guard {
 	return g
 }
 
-// recordPrecondition notes that the code is about to go on under g, and that without g it returns an error.
+// recordPrecondition notes that the code is about to go on under g, and that without g it comes to a dead end.
 func (m *Machine) recordPrecondition(g Guard) {
 	for _, l := range g {
 		m.preconditions[l] = append(m.preconditions[l], m.Path.And(g...))
 	}
 }
 
-// WithoutPreconditions drops the literals without which the controller only fails. They are no conditions for a name.
+// WithoutPreconditions drops the literals without which the controller only fails or starts over. They are no conditions for a name.
 func (m *Machine) WithoutPreconditions(g Guard) Guard {
 	return slices.DeleteFunc(slices.Clone(g), func(l Literal) bool { return slices.ContainsFunc(m.preconditions[l], g.Implies) })
 }

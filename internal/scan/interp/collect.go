@@ -19,12 +19,19 @@ func (m *Machine) collectNames() {
 			// The object was only ever a key, or a draft.
 			continue
 		}
+		record := func() {
+			m.recordObjects(o.value, o.Typ)
+			if o.Name != nil {
+				m.recordUnstructured(o)
+			}
+		}
 		m.Path = nil
-		m.recordObjects(o.value, o.Typ)
-		if o.Name != nil {
-			m.recordUnstructured(o)
+		record()
+		for _, m.Path = range o.writes {
+			m.asWritten(record)
 		}
 	}
+	m.Path = nil
 	for _, used := range m.maps {
 		for _, e := range used.table.entries {
 			if key := SoleField(e.keyText); key != nil && key.endsIn(schema.Key) {

@@ -78,11 +78,18 @@ func (m *Machine) exceeds(t Term, n int64) (Literal, bool) {
 	if first, _, ok := asOrdinal(t); ok && n == first {
 		return m.isLaterPass(t.(*Symbol)), true
 	}
+	if _, _, ok := asOrdinal(t); ok && n > 0 {
+		return m.somePasses(), true
+	}
 	if s, ok := t.(*Symbol); ok {
 		return m.literalFor(fact{Field: s, Test: resource.ExceedsNumber, number: n}), true
 	}
 	return 0, false
 }
+
+// somePasses returns a literal for a test that picks passes of a loop by their index. A template goes through all the items
+// and numbers, so it says too much of a name that is derived behind such a test.
+func (m *Machine) somePasses() Literal { return m.opaqueCondition(OnResource) }
 
 // isLaterPass returns the literal for "this ordinal is not the first". It can only hold if the loop has a second pass.
 func (m *Machine) isLaterPass(index *Symbol) Literal {

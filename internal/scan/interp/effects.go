@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/namesake/namesake/internal/scan/flow"
 	"github.com/namesake/namesake/internal/scan/gotypes"
 )
 
@@ -109,7 +110,7 @@ func (p *project) effectsOfBlock(b *ssa.BasicBlock) effects {
 	return e
 }
 
-// matters reports whether a block may name or create a child.
-func (p *project) matters(b *ssa.BasicBlock) bool {
-	return p.effectsOfBlock(b)&(NamesChild|createsObject) != 0
+func (m *Machine) actionsOf(b *ssa.BasicBlock) flow.Actions {
+	e := m.effectsOfBlock(b)
+	return flow.Actions{NamesChild: e&NamesChild != 0, CreatesChild: e&createsObject != 0, Restarts: m.heuristics.Restarts(m, b)}
 }

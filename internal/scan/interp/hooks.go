@@ -27,6 +27,12 @@ type Heuristics struct {
 	IsTooLong func(m *Machine, op *ssa.BinOp, l Length, limit int64, limitKnown, longIfTrue bool) (long, decided bool)
 	// MarkRepaired may mark the options of a function's result that it leaves alone while it repairs others.
 	MarkRepaired func(m *Machine, fn *ssa.Function, args []Value, result Value) Value
+	// Restarts reports whether a block has the controller called again for the same resource.
+	Restarts func(m *Machine, b *ssa.BasicBlock) bool
+	// SwitchOf reports whether a builder's boolean method says if its object is made, and if so, with which result it is.
+	SwitchOf func(method string) (on, isSwitch bool)
+	// IsSetting reports whether a field of a fetched object is the choice of whoever runs the cluster.
+	IsSetting func(owner *Symbol, field string) bool
 	// IsTestDouble reports whether a type is no real implementation of an interface.
 	IsTestDouble func(typeName string) bool
 	// IsConverter reports whether a function fills in one of its arguments from another.

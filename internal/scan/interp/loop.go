@@ -219,6 +219,10 @@ func (m *Machine) planCount(start int64, bound Value) pass {
 	} else if isConstant {
 		index = m.ordinal(start, offsetField{offset: int64(largest)})
 	}
+	if size, ok := Sole[Length](bound); ok && m.DependenceOfTerm(0, size) == OnResource {
+		// A test of the index picks among the items that the user wrote.
+		index.dependence = OnResource
+	}
 	runs := m.Repetition()
 	if len(bound) == 1 {
 		if l, ok := m.less(nil, Number(start), bound[0].Term, false).(Literal); ok {

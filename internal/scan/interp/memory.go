@@ -21,6 +21,8 @@ type object struct {
 	frozen bool
 	// LookedUp and used tell an object that only names something to fetch or delete from one that is written.
 	LookedUp, used bool
+	// writes holds the path conditions on which the object is sent to the server to be created.
+	writes []Guard
 	// moved is set once the object has been assigned, whole, to another.
 	moved bool
 	// Kind is what SetKind said of an unstructured object, and Name what SetName did.

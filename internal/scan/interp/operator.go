@@ -162,6 +162,10 @@ func (m *Machine) Equal(a, b Term) Term {
 			}
 		case *Symbol:
 			return m.equalNumber(a, int64(b))
+		case cursor:
+			if b >= 0 {
+				return m.somePasses()
+			}
 		}
 	case *Text:
 		if word, ok := b.Constant(); ok {
@@ -208,6 +212,11 @@ func (m *Machine) less(op *ssa.BinOp, a, b Term, negated bool) Term {
 	j, bKnown := b.(Number)
 	if aKnown && bKnown {
 		return boolean(i < j)
+	}
+	_, aCounts := a.(cursor)
+	_, bCounts := b.(cursor)
+	if aCounts && bKnown && j > 0 || bCounts && aKnown && i >= 0 {
+		return m.somePasses()
 	}
 	if aKnown {
 		if l, ok := m.exceeds(b, int64(i)); ok {

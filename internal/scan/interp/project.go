@@ -256,9 +256,9 @@ func (p *project) NameOfFunction(fn *ssa.Function) string {
 	return name
 }
 
-func (p *project) flowOf(fn *ssa.Function) *flow.Graph {
-	if p.flows[fn] == nil {
-		p.flows[fn] = flow.Analyze(fn, p.matters)
+func (m *Machine) flowOf(fn *ssa.Function) *flow.Graph {
+	if m.flows[fn] == nil {
+		m.flows[fn] = flow.Analyze(fn, m.actionsOf)
 	}
-	return p.flows[fn]
+	return m.flows[fn]
 }

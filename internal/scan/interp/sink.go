@@ -31,6 +31,8 @@ type NameUse struct {
 	Text   *Text
 	Target string
 	Guard  Guard
+	// Written is set if the guard holds where the object is sent to the server, and not only where it is filled in.
+	Written bool
 	// PodIndex is set for an indexed Job.
 	PodIndex *Text
 }
@@ -152,8 +154,23 @@ func (m *Machine) PassToLibrary(p Pointer, method string) {
 		return
 	}
 	p.Object.used = true
-	if slices.Contains(writeMethods, method) && m.holdsMeta(p.ElemType()) {
-		m.recordObjects(m.Read(p), p.ElemType())
+	if !slices.Contains(writeMethods, method) && method != "Patch" {
+		return
+	}
+	if p.path == "" {
+		p.Object.writes = append(p.Object.writes, m.Path)
+	}
+	if m.holdsMeta(p.ElemType()) {
+		m.asWritten(func() { m.recordObjects(m.Read(p), p.ElemType()) })
+	}
+}
+
+// asWritten marks the uses that record finds as Written.
+func (m *Machine) asWritten(record func()) {
+	before := len(m.Uses)
+	record()
+	for i := range m.Uses[before:] {
+		m.Uses[before+i].Written = true
 	}
 }
 

@@ -22,6 +22,8 @@ type Symbol struct {
 	Path schema.Path
 	// Earlier is set within a copy of the spec that the status keeps, to compare with or to clean up after.
 	Earlier bool
+	// Assigned is set for a field that some code of the project stores to, as a defaulting webhook does.
+	Assigned bool
 	// Name describes a value from outside.
 	Name       string
 	ObjectName bool
@@ -190,8 +192,8 @@ func (m *Machine) fieldOf(s *Symbol, index int) *Symbol {
 		name = s.Name + " name"
 	}
 	c := m.Child(s, field.Name(), field.Type(), step, name)
-	c.ObjectName = objectName
-	if name == "Data" && gotypes.IsNamed(s.Typ, gotypes.CorePackage, "ConfigMap") {
+	c.ObjectName, c.Assigned = objectName, m.writers[field] > 0
+	if m.heuristics.IsSetting(s, name) {
 		c.DependingOn(OnSetting)
 	}
 	if s.Kind != nil && (!serialized || gotypes.IsNamed(field.Type(), gotypes.MetaPackage, "TypeMeta")) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/namesake/namesake/internal/scan/gotypes"
 	"github.com/namesake/namesake/internal/scan/loss"
 )
@@ -76,21 +78,50 @@ func (m *Machine) callMethods(v Value, typ types.Type) {
 		}
 	case *types.Interface:
 		m.Visit(v, func(x Term) {
-			b, ok := x.(Boxed)
-			if !ok || !Derived(Only(b)) {
-				return
-			}
-			for _, fn := range m.methodsFor(b.Typ, t) {
-				if m.effectsOf(fn)&NamesChild != 0 {
-					var args []Value
-					for p := range fn.Signature.Params().Variables() {
-						args = append(args, Only(m.Outside(p.Type(), p.Name())))
-					}
-					m.Invoke(b, fn.Object().(*types.Func), args, false)
-				}
+			if b, ok := x.(Boxed); ok && Derived(Only(b)) {
+				m.runBuilder(b, m.methodsFor(b.Typ, t))
 			}
 		})
 	}
+}
+
+// runBuilder calls the methods that can name a child, on the path on which those that return a boolean let the library do so.
+func (m *Machine) runBuilder(builder Boxed, methods []*ssa.Function) {
+	call := func(fn *ssa.Function) Value {
+		var args []Value
+		for p := range fn.Signature.Params().Variables() {
+			args = append(args, Only(m.Outside(p.Type(), p.Name())))
+		}
+		return m.Invoke(builder, fn.Object().(*types.Func), args, false)
+	}
+	namers := slices.DeleteFunc(slices.Clone(methods), func(fn *ssa.Function) bool { return m.effectsOf(fn)&NamesChild == 0 })
+	if len(namers) == 0 {
+		return
+	}
+	var enabled Guard
+	for _, fn := range methods {
+		if fn.Signature.Results().Len() != 1 || !gotypes.IsBasic(fn.Signature.Results().At(0).Type(), types.IsBoolean) {
+			continue
+		}
+		answer := call(fn)
+		on, isSwitch := m.heuristics.SwitchOf(fn.Name())
+		switch _, isConstant := Sole[boolean](answer); {
+		case isSwitch && len(answer) > 0:
+			ways := m.waysTo(answer, on)
+			if len(ways) == 0 {
+				return
+			}
+			enabled = enabled.And(m.anyOf(ways)...)
+		case !isConstant:
+			// What the library makes of the answer is not known.
+			enabled = enabled.And(m.opaqueCondition(m.DependenceOf(answer)))
+		}
+	}
+	m.Within(enabled, func() {
+		for _, fn := range namers {
+			call(fn)
+		}
+	})
 }
 
 func (m *Machine) unknownResult(typ types.Type, unknown func(types.Type) *Symbol) Value {
