@@ -56,7 +56,7 @@ func (a *api) summarize() []summary {
 func (a *api) rowsOf(requirements []limit.Requirement) []summaryRow {
 	var rows []summaryRow
 	for _, r := range requirements {
-		if len(r.Fields) > 0 {
+		if len(r.Fields) > 0 && r.Name.Enforced {
 			rows = append(rows, summaryRow{r, r.Name.Enforce == names.EnforceWarn || r.Name.Enforce == "" && a.warnsFirst})
 		}
 	}
