@@ -39,7 +39,7 @@ var sample = Report{
 			{Object: map[string]any{"spec": 2}, Subresource: "status", Message: hostile},
 		}},
 	},
-	Names:    []Name{{"Cache", "{.metadata.name}-x", "Service", "a.go", 3}},
+	Names:    []Name{{Kind: "Cache", Template: "{.metadata.name}-x", As: "Service", File: "a.go", Line: 3, Confidence: "certain"}},
 	Failures: []string{"c.yaml: unreadable"},
 }
 
