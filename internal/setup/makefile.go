@@ -2,6 +2,7 @@ package setup
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,12 +96,29 @@ func (c command) generatesCRDs() bool {
 	return c.runsControllerGen() && slices.ContainsFunc(c.words, func(word string) bool { return word == "crd" || strings.HasPrefix(word, "crd:") })
 }
 
-// crdDirectory returns where the command writes CRDs, or "" if only make could tell.
+// crdDirectory returns where the command writes CRDs, from the Makefile's directory. It is "" if only make could tell.
 func (c command) crdDirectory() string {
+	output := c.crdOutput()
+	if output == "" || plainPath(output) == "" {
+		return ""
+	}
+	dir := "."
+	for i, word := range c.words[:slices.Index(c.words, controllerGen)] {
+		if strings.TrimPrefix(word, "(") == "cd" {
+			if dir = path.Join(dir, strings.TrimRight(c.words[i+1], ";&")); plainPath(dir) == "" || path.IsAbs(c.words[i+1]) {
+				return ""
+			}
+		}
+	}
+	return plainPath(path.Join(dir, output))
+}
+
+// crdOutput returns the directory that the options of controller-gen give for CRDs, or "" for standard output.
+func (c command) crdOutput() string {
 	for _, option := range []string{"output:crd:artifacts:config=", "output:crd:dir=", "output:artifacts:config=", "output:dir="} {
 		for _, word := range c.words {
 			if dir, ok := strings.CutPrefix(word, option); ok {
-				return plainPath(dir)
+				return strings.TrimRight(dir, ");")
 			}
 		}
 	}

@@ -154,8 +154,11 @@ func (p *Plan) planGeneration(repo *repository, s *settings) []Addition {
 	p.Found = append(p.Found, fmt.Sprintf("controller-gen is %s, and namesake-gen writes what %s does. To leave your output as it is, controller-gen stays,\nand \"namesake patch\" adds the name limits after it.",
 		cmp.Or(repo.controllerGen, "of an unknown version"), replacedControllerGen))
 	var additions []Addition
-	for _, c := range m.commands {
-		if c.generatesCRDs() && c.crdDirectory() != "" {
+	for i, c := range m.commands {
+		overwrites := func(later command) bool {
+			return later.generatesCRDs() && later.crdDirectory() == c.crdDirectory() && slices.Equal(later.targets, c.targets)
+		}
+		if c.generatesCRDs() && c.crdDirectory() != "" && !slices.ContainsFunc(m.commands[i+1:], overwrites) {
 			additions = append(additions, Addition{c.end, "\t$(NAMESAKE) patch --from $(NAMESAKE_PACKAGES) --write " + c.crdDirectory() + "\n"})
 			s.Patching = append(s.Patching, c.targets...)
 		}
