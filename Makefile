@@ -68,4 +68,5 @@ dist:
 # docs/performance.md lists the variables that name the peers and corpora.
 bench: build
 	$(GO) test ./internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 5x -timeout 60m -v -bin '$(CURDIR)/bin' \
-		-controller-gen '$(CONTROLLER_GEN)' -cluster-api '$(CLUSTER_API)' -crds '$(CRDS)' -old-crds '$(OLD_CRDS)' -assets '$(KUBEBUILDER_ASSETS)'
+		-controller-gen '$(CONTROLLER_GEN)' -cluster-api '$(CLUSTER_API)' -crds '$(CRDS)' -old-crds '$(OLD_CRDS)' \
+		-http-route '$(HTTP_ROUTE)' -operators '$(OPERATORS)' -assets '$(KUBEBUILDER_ASSETS)'

@@ -132,7 +132,7 @@ var forms = map[string]string{
 	"warn": "warn: TEXT", "warning": "warn: TEXT", "via": "via: status", "stored": "stored",
 }
 
-var firstWord = regexp.MustCompile(`^([A-Za-z]*)[ \t]*(.?)`)
+var firstWord = regexp.MustCompile(`^([A-Za-z][\w-]*|)[ \t]*(.?)`)
 
 // resembledDirective returns the form of the directive that a comment was probably meant to be, or "".
 func resembledDirective(comment string) string {
@@ -146,7 +146,8 @@ func resembledDirective(comment string) string {
 		return ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(forms)) {
-		if suggest.Distance(word, name) <= 1 {
+		isLongerLabel := next != "" && strings.HasSuffix(forms[name], "TEXT") && strings.HasPrefix(strings.ToLower(word), name) // Such as "wantErr:".
+		if isLongerLabel || suggest.Distance(word, name) <= 1 {
 			return forms[name]
 		}
 	}

@@ -27,6 +27,9 @@ type Endpoint struct {
 
 // EndpointOf returns the endpoint of a document, or an error if no CRD serves it.
 func (c *Catalog) EndpointOf(doc *manifest.Document) (*Endpoint, error) {
+	if doc.APIVersion == "" || doc.Kind == "" {
+		return nil, &manifest.Error{Position: doc.Position(""), Err: errors.New("the document needs an apiVersion and a kind")}
+	}
 	o := &object{doc: doc, kind: c.kindOf(doc)}
 	if o.kind == nil || !slices.Contains(o.kind.served, versionOf(doc)) {
 		return nil, &manifest.Error{Position: doc.Position(".kind"), Err: fmt.Errorf("none of the CRDs serves the kind %q in %q", doc.Kind, doc.APIVersion)}
