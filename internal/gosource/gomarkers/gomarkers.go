@@ -134,7 +134,7 @@ func NeedsForObject(roots []*loader.Package) []*loader.Package {
 
 // Collect reads the markers of the roots, and of the types that their kinds use.
 func Collect(checker *loader.TypeChecker, roots []*loader.Package) *Result {
-	c := &collector{sources: map[*loader.Package]*source{}, values: map[*ast.TypeSpec][]value{}, reported: map[*mark]bool{}}
+	c := &collector{dir: currentWorkDir(), sources: map[*loader.Package]*source{}, values: map[*ast.TypeSpec][]value{}, reported: map[*mark]bool{}}
 	c.Kinds = findKinds(roots)
 	isKind := map[ast.Node]bool{}
 	for i := range c.Kinds {
@@ -157,6 +157,7 @@ func Collect(checker *loader.TypeChecker, roots []*loader.Package) *Result {
 
 type collector struct {
 	Result
+	dir      workDir
 	sources  map[*loader.Package]*source
 	values   map[*ast.TypeSpec][]value
 	reported map[*mark]bool
@@ -184,7 +185,7 @@ func (c *collector) usable(pkg *loader.Package, node ast.Node) []*mark {
 }
 
 func (c *collector) kind(k *Kind) {
-	k.Position = position(k.Package, k.Spec.Name.Pos())
+	k.Position = c.dir.position(k.Package, k.Spec.Name.Pos())
 	k.Origin = &Origin{collector: c}
 	k.Origin.addType(k.Package, k.Spec)
 	k.Omitted = c.source(k.Package).has(k.Spec, "+kubebuilder:skipversion")

@@ -67,9 +67,9 @@ func (o *Origin) Child(step schema.Step) *Origin {
 func (o *Origin) declare(pkg *loader.Package, node ast.Node, name string, pos token.Pos) {
 	// The module cache keeps each module in a directory named MODULE@VERSION.
 	dir := filepath.ToSlash(pkg.Dir)
-	d := Declaration{Name: name, Position: position(pkg, pos), IsDependency: strings.Contains(dir, "@v") || strings.Contains(dir, "/vendor/")}
+	d := Declaration{Name: name, Position: o.collector.dir.position(pkg, pos), IsDependency: strings.Contains(dir, "@v") || strings.Contains(dir, "/vendor/")}
 	for _, comment := range o.collector.source(pkg).above[node] {
-		d.Markers = append(d.Markers, markerText(pkg, comment))
+		d.Markers = append(d.Markers, o.collector.dir.markerText(pkg, comment))
 	}
 	o.Declarations = append(o.Declarations, d)
 }
@@ -169,11 +169,12 @@ func (c *collector) declarationOf(pkg *loader.Package, name *ast.Ident) (*loader
 // Comments returns all the marker comments of a package, wherever they stand.
 func Comments(pkg *loader.Package) []Comment {
 	var found []Comment
+	dir := currentWorkDir()
 	for _, file := range pkg.Syntax {
 		for _, group := range file.Comments {
 			for _, comment := range group.List {
 				if isMarker(comment) {
-					found = append(found, markerText(pkg, comment))
+					found = append(found, dir.markerText(pkg, comment))
 				}
 			}
 		}

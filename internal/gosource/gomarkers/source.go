@@ -67,7 +67,7 @@ func (c *collector) source(pkg *loader.Package) *source {
 					s.above[at.node] = append(s.above[at.node], comment)
 				}
 				if isOurs(comment) {
-					m := readMark(markerText(pkg, comment), at, strings.HasPrefix(comment.Text, "/*"))
+					m := readMark(c.dir.markerText(pkg, comment), at, strings.HasPrefix(comment.Text, "/*"))
 					s.marks, s.byNode[at.node] = append(s.marks, m), append(s.byNode[at.node], m)
 				}
 			}
@@ -152,18 +152,24 @@ func docOf(decl ast.Decl) *ast.CommentGroup {
 	return nil
 }
 
-func markerText(pkg *loader.Package, c *ast.Comment) Comment {
+// workDir is the directory from which positions name their files. Asking for it once saves two system calls for each position.
+type workDir string
+
+func currentWorkDir() workDir {
+	dir, _ := os.Getwd() // Without one, files keep their absolute names.
+	return workDir(dir)
+}
+
+func (dir workDir) markerText(pkg *loader.Package, c *ast.Comment) Comment {
 	plus := strings.Index(c.Text, "+")
-	return Comment{Text: strings.TrimSpace(c.Text[plus:]), Position: position(pkg, c.Pos()+token.Pos(plus))}
+	return Comment{Text: strings.TrimSpace(c.Text[plus:]), Position: dir.position(pkg, c.Pos()+token.Pos(plus))}
 }
 
 // position names a file from the working directory, unless it is elsewhere.
-func position(pkg *loader.Package, pos token.Pos) finding.Position {
+func (dir workDir) position(pkg *loader.Package, pos token.Pos) finding.Position {
 	p := pkg.Fset.Position(pos)
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, p.Filename); err == nil && filepath.IsLocal(relative) {
-			p.Filename = relative
-		}
+	if relative, err := filepath.Rel(string(dir), p.Filename); err == nil && filepath.IsLocal(relative) {
+		p.Filename = relative
 	}
 	return finding.Position{File: p.Filename, Line: p.Line, Column: p.Column}
 }
