@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -63,16 +64,16 @@ func refusals(set *gocrd.Set, server kube.Version) []finding.Finding {
 // abridge keeps the first finding of each rule about a Go type. A project can have dozens, and a build should not nag.
 func abridge(findings []finding.Finding) []finding.Finding {
 	for _, rule := range []finding.Rule{gochecks.UndecodableDuration, gochecks.UnsignedAsInt32} {
-		first := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == rule.ID })
-		var kept []finding.Finding
-		for i, f := range findings {
-			if i > first && f.Rule == rule.ID {
-				kept[first].Related = append(kept[first].Related, finding.Place{Position: f.Position, CRD: f.CRD, Version: f.Version, Path: f.Path})
-			} else {
-				kept = append(kept, f)
-			}
+		hasRule := func(f finding.Finding) bool { return f.Rule == rule.ID }
+		first := slices.IndexFunc(findings, hasRule)
+		if first < 0 {
+			continue
 		}
-		findings = kept
+		rest := slices.DeleteFunc(findings[first+1:], hasRule)
+		if others := len(findings[first+1:]) - len(rest); others > 0 {
+			findings[first].Help += fmt.Sprintf("\n%d fields have this fault. \"namesake lint --from\" lists them.", others+1)
+		}
+		findings = findings[:first+1+len(rest)]
 	}
 	return findings
 }
