@@ -27,18 +27,19 @@ type Call struct {
 }
 
 var calls = map[string]Call{
-	"namesakeLower":            {Lowers, 0},
-	"namesakeCut":              {Cuts, 0},
-	"namesakeName.field":       {ChecksPart, 1},
-	"namesakeName.required":    {ChecksPart, 1},
-	"namesakeName.outside":     {ChecksPart, 1},
-	"namesakeName.ordinal":     {ChecksPart, 1},
-	"namesakeName.oneOf":       {ChecksPart, 1},
-	"namesakeName.lowerAlnum":  {ChecksPart, 1},
-	"namesakeName.digits":      {ChecksPart, 1},
-	"namesakeName.check":       {ChecksName, 0},
-	"namesakeName.fitHash":     {Shortens, 0},
-	"namesakeName.fitExternal": {Shortens, 0},
+	"namesakeLower":               {Lowers, 0},
+	"namesakeCut":                 {Cuts, 0},
+	"namesakeName.field":          {ChecksPart, 1},
+	"namesakeName.required":       {ChecksPart, 1},
+	"namesakeName.outside":        {ChecksPart, 1},
+	"namesakeName.ordinal":        {ChecksPart, 1},
+	"namesakeName.ordinalFromOne": {ChecksPart, 1},
+	"namesakeName.oneOf":          {ChecksPart, 1},
+	"namesakeName.lowerAlnum":     {ChecksPart, 1},
+	"namesakeName.digits":         {ChecksPart, 1},
+	"namesakeName.check":          {ChecksName, 0},
+	"namesakeName.fitHash":        {Shortens, 0},
+	"namesakeName.fitExternal":    {Shortens, 0},
 }
 
 // Lookup describes the function that is written Function or Type.Method.
