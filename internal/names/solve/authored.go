@@ -2,10 +2,12 @@ package solve
 
 import (
 	"bytes"
+	"cmp"
 	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/celexpr"
@@ -18,8 +20,11 @@ import (
 // formatPatterns has, for the formats that can contradict a target or fix a length, a pattern that all their values match.
 var formatPatterns = map[string]string{
 	"date": `^[0-9]{4}-[0-9]{2}-[0-9]{2}$`, "date-time": `:`, "datetime": `:`, "duration": `[0-9]`,
-	"ipv6": `:`, "cidr": `/`, "email": `@`, "uri": `[:/*]`,
+	"ipv4": `\.`, "ipv6": `:`, "cidr": `/`, "email": `@`, "uri": `[:/*]`,
 }
+
+// longestDistinctLength is the length beyond which no target tells lengths apart. Each length up to it takes a state of an automaton.
+const longestDistinctLength = target.MaxPrefix + 1 + target.MaxWord + 1
 
 // authoredDomain returns what the author's own constraints admit in a string or integer: its keywords, and the
 // anyOf, oneOf, not and CEL rules on it and on its parents. What is not understood or too intricate is left out.
@@ -91,21 +96,43 @@ func underKeywords(s *schema.Props, path schema.Path, d limit.Domain) limit.Doma
 	return underJunctors(s, path, d)
 }
 
-// exactLanguage returns the strings that a schema admits, if it has a pattern or an enum and nothing else.
+// exactLanguage returns the strings that a schema admits, if it has nothing but a pattern, lengths, an enum, allOf, anyOf and not.
 func exactLanguage(s *schema.Props) (*automata.DFA, bool) {
-	var chars *automata.DFA
-	var err error
-	switch {
-	case s == nil:
-	case s.Pattern != "" && reflect.DeepEqual(*s, schema.Props{Pattern: s.Pattern}):
-		chars, err = automata.Compile(s.Pattern)
-	case len(s.Enum) > 0 && reflect.DeepEqual(*s, schema.Props{Enum: s.Enum}):
-		notText := slices.ContainsFunc(s.Enum, func(value apiextensionsv1.JSON) bool { return !bytes.HasPrefix(value.Raw, []byte(`"`)) })
-		if !notText {
-			chars, err = automata.Words(limit.EnumOf(s)...)
-		}
+	if s == nil || !reflect.DeepEqual(*s, schema.Props{
+		Pattern: s.Pattern, MinLength: s.MinLength, MaxLength: s.MaxLength, Enum: s.Enum, AllOf: s.AllOf, AnyOf: s.AnyOf, Not: s.Not,
+	}) {
+		return nil, false
 	}
-	return chars, chars != nil && err == nil
+	notText := slices.ContainsFunc(s.Enum, func(value apiextensionsv1.JSON) bool { return !bytes.HasPrefix(value.Raw, []byte(`"`)) })
+	least, most := ptr.Deref(s.MinLength, 0), ptr.Deref(s.MaxLength, automata.Unbounded)
+	chars, err := automata.Compile(s.Pattern)
+	if err != nil || notText || max(least, most) > longestDistinctLength {
+		return nil, false
+	}
+	chars = limit.Must(chars.Intersect(limit.Must(automata.Length(int(least), int(most)))))
+	if len(s.Enum) > 0 {
+		chars = limit.Must(chars.Intersect(limit.Words(limit.EnumOf(s)...).Chars))
+	}
+	isExact := true
+	part := func(s *schema.Props) *automata.DFA {
+		chars, ok := exactLanguage(s)
+		isExact = isExact && ok
+		return cmp.Or(chars, automata.All)
+	}
+	for i := range s.AllOf {
+		chars = limit.Must(chars.Intersect(part(&s.AllOf[i])))
+	}
+	if len(s.AnyOf) > 0 {
+		union := automata.None
+		for i := range s.AnyOf {
+			union = limit.Must(union.Union(part(&s.AnyOf[i])))
+		}
+		chars = limit.Must(chars.Intersect(union))
+	}
+	if s.Not != nil {
+		chars = limit.Must(chars.Intersect(part(s.Not).Complement()))
+	}
+	return chars, isExact
 }
 
 // either is the union of two domains. An empty one does not raise the length limit of the other.

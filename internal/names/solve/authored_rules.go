@@ -13,7 +13,6 @@ import (
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/names/limit"
-	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/schema"
 )
 
@@ -24,6 +23,9 @@ type ruleReading struct {
 	// variables has the path of self, and of each variable of all(...) that can stand for the subject or a parent of it.
 	variables map[string]schema.Path
 }
+
+// formatFunctions has, for the functions that test a format, a pattern that all the strings which pass match.
+var formatFunctions = map[string]string{"isURL": formatPatterns["uri"], "isCIDR": formatPatterns["cidr"], "isIP": `[.:]`}
 
 // values returns the part of d with which the expression may have the given result.
 func (r ruleReading) values(e ast.Expr, result bool, d limit.Domain) limit.Domain {
@@ -44,6 +46,9 @@ func (r ruleReading) values(e ast.Expr, result bool, d limit.Domain) limit.Domai
 	case function == operators.Has && len(args) == 1 && !result && r.leadsToSubject(args[0]),
 		function == "hasValue" && len(args) == 1 && result && args[0].AsIdent() == celexpr.OldSelf && r.variables != nil:
 		return limit.Words()
+	}
+	if pattern, isKnown := formatFunctions[function]; isKnown && result && len(args) == 1 && r.isSubject(args[0]) {
+		return d.And(limit.AnyLength(limit.Language(pattern)))
 	}
 	if len(args) != 2 {
 		return d
@@ -130,9 +135,7 @@ func withSize(d limit.Domain, operator string, argument ast.Expr, result bool) l
 	}
 	n := int(literal)
 	between := func(least, most int) limit.Domain {
-		// No target tells apart the lengths beyond this one, and each length takes a state.
-		const longest = target.MaxPrefix + 1 + target.MaxWord + 1
-		return d.And(limit.Domain{Chars: limit.Must(automata.Length(min(least, longest), automata.Unbounded)), MaxLength: most})
+		return d.And(limit.Domain{Chars: limit.Must(automata.Length(min(least, longestDistinctLength), automata.Unbounded)), MaxLength: most})
 	}
 	atMost := func(most int, holds bool) limit.Domain {
 		if holds {

@@ -138,9 +138,14 @@ func (p *plan) neverSuits(chars *automata.DFA) error {
 	message := fmt.Sprintf("%s can never be valid", wording.Child(p.name.Name))
 	if canBeGood && slices.ContainsFunc(variables, limit.IsUnknown) {
 		message = fmt.Sprintf("%s can be invalid whatever the resource holds", wording.Child(p.name.Name))
-		ways = "Admission cannot see that part. Narrow it with like=, filter it as with \"| replace . -\", or let the generated function repair the name with fit=hash."
+		ways = "No rule can limit that part. Narrow it with like=, filter it as with \"| replace . -\", or let the generated function repair the name with fit=hash."
 	}
 	example := fmt.Sprintf("For example %q%s. It must be %s.", renderWith(p.Pieces, chosen), from(variables, chosen), wording.Syntax(p.name.Accepted.Chars))
+	for _, field := range p.Pieces.Fields() {
+		if _, limitsCharacters := formatPatterns[field.Format]; limitsCharacters {
+			example += fmt.Sprintf("\n%s has the format %s, which decides what characters it holds.", field, field.Format)
+		}
+	}
 	return noValidName(&problem{ImpossibleName, message, example + "\n" + ways})
 }
 

@@ -198,7 +198,28 @@
 - name: a contradiction with a format
   spec: {at: {type: string, format: date-time}}
   declare: 'Job  db-{.spec.at}'
+  error: spec.at has the format date-time
+
+- name: a contradiction with a format that needs a dot
+  spec: {address: {type: string, format: ipv4}}
+  declare: 'Service  db-{.spec.address}'
+  error: spec.address has the format ipv4
+
+- name: a contradiction with a rule that tests a format
+  spec: {link: {type: string, x-kubernetes-validations: [{rule: isURL(self)}]}}
+  declare: 'Service  db-{.spec.link}'
   error: can never be valid
+
+- name: a contradiction with a length under not
+  spec: {pool: {type: string, not: {anyOf: [{maxLength: 80}, {pattern: _}]}}}
+  declare: 'Service  db-{.spec.pool}'
+  error: at least 81 for {.spec.pool}
+
+- name: a not that leaves some values
+  spec: {pool: {type: string, not: {allOf: [{minLength: 3}, {not: {pattern: '^a'}}]}}}
+  declare: 'Service  db-{.spec.pool}'
+  accepted: [{pool: b}, {pool: a*60}]
+  refused: [{pool: B}, {pool: a*61}, {pool: bbb}]
 
 - name: rules that leave some values
   spec: {pool: {type: string, maxLength: 200}, other: {type: array, maxItems: 2, items: {type: string, maxLength: 9}}}
