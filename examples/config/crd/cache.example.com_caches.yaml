@@ -6,7 +6,7 @@ metadata:
     controller-gen.kubebuilder.io/version: v0.23.0
     namesake/ledger: |
       format 1
-      v1 . x-kubernetes-validations+58f54d17+61e482e1+b8e05f2d+277e567b+2d9da65e
+      v1 . x-kubernetes-validations+58f54d17+61e482e1+b8e05f2d+7d45c75e+2d9da65e
       v1 .spec.pools[*].name description+6bdcbef7/74 maxLength=50 pattern=6b262956
   name: caches.cache.example.com
 spec:
@@ -119,8 +119,9 @@ spec:
           message: 'metadata.name and spec.pools[*].name together must be at most
             51 characters: they become the StatefulSet "<name>-<pools.name>", which
             allows 52'
-          rule: self.spec.pools == oldSelf.spec.pools || self.spec.pools.all(p, size(self.metadata.name)
-            + size(p.name) <= 51 || oldSelf.spec.pools.exists(old_p, p.name == old_p.name))
+          rule: '!has(self.spec.pools) || self.spec.pools == oldSelf.spec.pools ||
+            self.spec.pools.all(p, size(self.metadata.name) + size(p.name) <= 51 ||
+            oldSelf.spec.pools.exists(old_p, p.name == old_p.name))'
         - fieldPath: .metadata
           message: 'metadata.name must be at most 45 characters when spec.backup is
             set: it becomes the CronJob "<name>-backup", which allows 52'

@@ -13,11 +13,7 @@ import (
 func (s scope) isDerived() []literal {
 	var tests []literal
 	for _, term := range s.Name.Terms() {
-		e, ok := s.chainedTerm(term)
-		if !ok {
-			e = term.CEL(condition.Scope{Dialect: s.dialect, Bindings: s.bindings()})
-		}
-		tests = append(tests, literal{e, s.loopsAround(term.Reads()...)})
+		tests = append(tests, literal{s.term(term), s.loopsAround(term.Reads()...)})
 	}
 	for _, c := range s.Conditions {
 		key, hasVariable := s.vars[c.Field]
@@ -31,6 +27,19 @@ func (s scope) isDerived() []literal {
 		}
 	}
 	return tests
+}
+
+// term writes one operand of the outermost "&&" of a "when".
+func (s scope) term(term *condition.Condition) celexpr.Expr {
+	var alternatives []celexpr.Expr
+	for _, alternative := range term.Alternatives() {
+		e, ok := s.chainedTerm(alternative)
+		if !ok {
+			e = alternative.CEL(condition.Scope{Dialect: s.dialect, Bindings: s.bindings()})
+		}
+		alternatives = append(alternatives, e)
+	}
+	return celexpr.Or(alternatives...)
 }
 
 // isTestedBelow reports whether another of the tests fails if the field is absent, outside any further loop.

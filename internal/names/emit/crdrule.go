@@ -27,7 +27,7 @@ type crdRule struct {
 func newCRDRule(v *limit.Version, base *schema.Props, c limit.Constraint, skippedForms int) *crdRule {
 	r := &crdRule{celRule: translate(c, anchorFor(v.Root, c), false), message: wording.Message(c)}
 	r.fieldPath = fieldPathFor(schema.Root(base).At(r.anchor.Path), c)
-	r.single = r.createOrUpdate != nil && !c.UpdateOnly && skippedForms == 0
+	r.single = r.createOrUpdate != nil && skippedForms == 0
 	r.form = max(0, min(skippedForms, len(r.updates)-1))
 	return r
 }
@@ -49,7 +49,7 @@ func (r *crdRule) withTersePatterns() *crdRule {
 	if terse.holds.Text == r.holds.Text {
 		return nil
 	}
-	terse.single, terse.form = terse.createOrUpdate != nil && !r.UpdateOnly, 0
+	terse.single, terse.form = terse.createOrUpdate != nil, 0
 	return &terse
 }
 
@@ -66,10 +66,7 @@ func (r *crdRule) validations() []validation {
 	if r.single {
 		return []validation{{rule: r, onCreate: true, onUpdate: true}}
 	}
-	var validations []validation
-	if !r.UpdateOnly {
-		validations = append(validations, validation{rule: r, onCreate: true})
-	}
+	validations := []validation{{rule: r, onCreate: true}}
 	if len(r.updates) > 0 {
 		validations = append(validations, validation{rule: r, onUpdate: true})
 	}
@@ -86,7 +83,7 @@ func (v validation) entry() apiextensionsv1.ValidationRule {
 		entry.Rule = celexpr.Or(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), r.holds).Text
 	default:
 		// A write that leaves the lists alone skips the loops, so that no stored object is too large to be deleted.
-		entry.Rule = celexpr.Or(r.skipsLoops, r.updates[r.form]).Text
+		entry.Rule = celexpr.Or(r.skipsForms, r.updates[r.form]).Text
 	}
 	if v.onCreate {
 		entry.OptionalOldSelf = new(true)

@@ -21,10 +21,11 @@ func (r *celRule) translateDistinct(test limit.Distinct) {
 	unchanged := celexpr.And(first.unchanged(), second.unchanged())
 	switch {
 	case first.searchesCollection() || second.searchesCollection():
-		r.skipsLoops = first.sameParts(r.Reads())
+		r.skipsForms = first.sameParts(r.Reads())
 	case len(one.loops) > 0 || len(second.now.loops) > 0:
-		r.skipsLoops = unchanged
+		r.skipsForms = unchanged
 	}
+	r.skipsForms = celexpr.Or(one.lacksRequiredField(test), second.now.lacksRequiredField(test), r.skipsForms)
 	if first.valuesShowAllItems() && second.valuesShowAllItems() {
 		r.updates = append(r.updates, celexpr.Or(r.holds, celexpr.And(first.sameValues(nil), second.sameValues(nil))))
 	}

@@ -19,8 +19,6 @@ const (
 	reportUncompilable
 	useCheaperForm
 	useTersePatterns
-	// dropRule is for a rule that only guards stored violators, and is not worth an error.
-	dropRule
 	// askForBounds is for a rule that exceeds the cost budget in every form.
 	askForBounds
 )
@@ -53,8 +51,6 @@ func (w *versionWriter) classify(p kube.Problem, placed map[validationID]validat
 		return reportOther, nil
 	case ours[0].rule.withTersePatterns() != nil:
 		return useTersePatterns, ours[0].rule
-	case ours[0].rule.UpdateOnly:
-		return dropRule, ours[0].rule
 	}
 	return askForBounds, ours[0].rule
 }
@@ -85,8 +81,6 @@ func (w *versionWriter) lowerEstimate(problems []kube.Problem, placed map[valida
 			r.useCheaperForm()
 		case useTersePatterns:
 			*r = *r.withTersePatterns()
-		case dropRule:
-			w.rules = slices.DeleteFunc(w.rules, func(other *crdRule) bool { return other == r })
 		default:
 			continue
 		}

@@ -56,21 +56,18 @@ func TestWhatEachFormForgives(t *testing.T) {
 	}
 }
 
-// A stored object can break a limit that makes another needless on create. An update must not then switch that other name on.
-func TestViolatorCannotSwitchOnABadName(t *testing.T) {
-	server := kubetest.Get(t)
-	in := namestest.Cache(t, "Switch", "StatefulSet  {.metadata.name}\nJob  {.metadata.name}-backup  when=has(self.spec.backup)")
-	objects := server.Install(t, in.CRD)
-	names := map[string]bool{strings.Repeat("a", 56): true, strings.Repeat("a", 57): false}
-	for name := range names {
+// A stored object that breaks one limit may not turn on a tighter one that it breaks too. A looser one has no rule of its own.
+func TestViolatorCannotSwitchOnATighterLimit(t *testing.T) {
+	server, name := kubetest.Get(t), strings.Repeat("a", 57)
+	for target, allowed := range map[string]bool{"CronJob": false, "Job": true} {
+		in := namestest.Cache(t, "Switch"+target, "StatefulSet  {.metadata.name}\n"+target+"  {.metadata.name}-backup  when=has(self.spec.backup)")
+		objects := server.Install(t, in.CRD)
 		if _, err := objects.Create(object{"metadata": object{"name": name}, "spec": object{"tenant": "a"}}); err != nil {
 			t.Fatal(err)
 		}
-	}
-	server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
-	for name, allowed := range names {
+		server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
 		if err := namestest.Refusal(t)(objects.Patch(kubetest.Named(name), `{"spec":{"backup":{}}}`)); (err == nil) != allowed {
-			t.Errorf("%d characters: %v", len(name), err)
+			t.Errorf("turning on a %s: %v", target, err)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func addKeywords(root *schema.Props, l limit.FieldLimit) {
 // addMinimum states a constraint as "minimum: 0" if that says the same, and reports whether it did.
 func addMinimum(root *schema.Props, c limit.Constraint) bool {
 	m, ok := c.Test.(limit.Match)
-	if !ok || m.Kind != limit.MatchNotNegative || c.UpdateOnly || c.Name.Condition != nil || c.Name.Message != "" {
+	if !ok || m.Kind != limit.MatchNotNegative || c.Name.Condition != nil || c.Name.Message != "" {
 		return false
 	}
 	for _, cond := range c.Conditions {

@@ -31,7 +31,8 @@ func (s scope) optionalChain(node *schema.Node) (chain celexpr.Expr, absences in
 	}
 	chain, absences, ok = s.optionalChain(node.Parent)
 	name, reachable := celexpr.FieldName(node.Step().Name)
-	if node.CanBeAbsent() {
+	// After the first "?", a chain also gets past a required field that an old object lacks.
+	if node.CanBeAbsent() || absences > 0 && node.Default == nil {
 		absences++
 	}
 	dot := "."

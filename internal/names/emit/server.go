@@ -37,7 +37,7 @@ func (w *versionWriter) checkConditions() {
 	for _, p := range w.problems(&probe) {
 		if p.Kind == kube.DoesNotCompile && p.Expressions[0].Field == "" {
 			n := conditional[p.Expressions[0].Index]
-			w.report(names.InvalidDeclaration, n, nil, fmt.Sprintf("when %q does not compile on Kubernetes %s: %s", n.When, w.options.Server(), firstLine(p.Message)), sinceHint(p))
+			w.report(names.InvalidDeclaration, n, nil, fmt.Sprintf("when %q does not compile on Kubernetes %s: %s", n.When, w.options.Server(), p.Expressions[0].Failure.Reason), sinceHint(p))
 		}
 	}
 }

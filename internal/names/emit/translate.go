@@ -22,15 +22,15 @@ type celRule struct {
 
 	// createOrUpdate is one CRD rule for both kinds of write, with an optional oldSelf. It is nil if the rule needs two.
 	createOrUpdate *celexpr.Expr
-	// skipsLoops is a cheap reason to accept an update without running the loops of a form. It is false if there are none.
-	skipsLoops celexpr.Expr
+	// skipsForms is a cheap reason to accept an update without running a form, whose loops may be long. It is false if there is none.
+	skipsForms celexpr.Expr
 	// keyed is a list or map with keys that the last form keeps a stored violator from changing at all, or nil.
 	keyed *limit.Field
 }
 
 // translate writes a constraint for the node of a CRD that will carry it. terse is as in a scope. It must run under limit.Guard.
 func translate(c limit.Constraint, anchor *limit.Field, terse bool) celRule {
-	r := celRule{Constraint: c, anchor: anchor, skipsLoops: celexpr.False}
+	r := celRule{Constraint: c, anchor: anchor, skipsForms: celexpr.False}
 	if test, ok := c.Test.(limit.Distinct); ok {
 		r.translateDistinct(test)
 		return r
@@ -45,17 +45,18 @@ func translate(c limit.Constraint, anchor *limit.Field, terse bool) celRule {
 	r.updates, r.keyed = h.forms(c.Test, alternatives), h.keyedCollection()
 	switch {
 	case h.searchesCollection():
-		r.skipsLoops = h.sameParts(c.Reads())
+		r.skipsForms = h.sameParts(c.Reads())
 	case len(outsideLoops(alternatives)) < len(alternatives):
-		r.skipsLoops = celexpr.Or(append(outsideLoops(notDerived), h.sameCollections())...)
+		r.skipsForms = celexpr.Or(append(outsideLoops(notDerived), h.sameCollections())...)
 	case len(r.updates) > 0 && h.readsPlainValues():
 		h.before = now.optionallyStored()
 		failedBefore := h.failedBefore(c.Test).Expr
 		if !h.before.chainsNeedValue() {
 			failedBefore = celexpr.And(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), failedBefore)
 		}
-		r.createOrUpdate = new(celexpr.Or(r.holds, failedBefore))
+		r.createOrUpdate = new(celexpr.Or(now.lacksRequiredField(c.Test), r.holds, failedBefore))
 	}
+	r.skipsForms = celexpr.Or(now.lacksRequiredField(c.Test), r.skipsForms)
 	return r
 }
 

@@ -144,7 +144,7 @@ func (w *versionWriter) usesKeywords(l limit.FieldLimit) bool {
 // addRule leaves out a rule that says nothing new.
 func (w *versionWriter) addRule(r *crdRule) {
 	repeats := slices.ContainsFunc(w.rules, func(known *crdRule) bool {
-		return known.anchor == r.anchor && known.holds.Text == r.holds.Text && (r.UpdateOnly || !known.UpdateOnly)
+		return known.anchor == r.anchor && known.holds.Text == r.holds.Text
 	})
 	if r.holds.Text != celexpr.True.Text && !repeats {
 		w.rules = append(w.rules, r)

@@ -13,9 +13,6 @@ type Constraint struct {
 	// The test must pass while the variant's Conditions and the name's own Condition hold, for each item that they loop over.
 	Variant
 	Test Test
-	// UpdateOnly says that other limits cover new objects. This one keeps a stored object that
-	// breaks those from deriving a further bad name.
-	UpdateOnly bool
 }
 
 // Sides returns the names that the constraint is about, each with its conditions. Only a Distinct test has two.

@@ -144,7 +144,7 @@ func (w entry) parse(pos finding.Position) (Entry, *finding.Finding) {
 	case w.Field != "":
 		path, ok := fieldPath(w.Field)
 		if !ok {
-			return invalid(fmt.Sprintf("field %q is not the path of a field that admission can constrain", w.Field),
+			return invalid(fmt.Sprintf("field %q is not the path of a field that a CRD can limit", w.Field),
 				"Write it like .spec.pools[*].name, or like .spec.cells[key] for a map's keys.")
 		}
 		e.Declaration, fault = names.ParseValue(args, pos)

@@ -71,10 +71,7 @@ type writer struct {
 }
 
 // enforcedRule identifies a constraint across the runs of the solver, which share no values.
-type enforcedRule struct {
-	crd, version, holds string
-	updateOnly          bool
-}
+type enforcedRule struct{ crd, version, holds string }
 
 // version returns the policies of one version for the mode options.Mildest.
 func (w *writer) version(solution *solve.Solution, options solve.Options) []draft {
@@ -88,8 +85,6 @@ func (w *writer) version(solution *solve.Solution, options solve.Options) []draf
 			rule := emit.TranslateForPolicy(c, solution.Root, emit.PolicyObjects)
 			key := enforcedRule{crd: solution.CRD.Name, version: solution.Name(), holds: rule.Holds.Text}
 			repeats := w.enforced[key]
-			key.updateOnly = c.UpdateOnly
-			repeats = repeats || w.enforced[key]
 			w.enforced[key] = true
 			if mode.InPolicy() && !repeats && rule.Holds.Text != celexpr.True.Text && belongsTo(mode, c) {
 				rules = append(rules, rule)
@@ -97,8 +92,6 @@ func (w *writer) version(solution *solve.Solution, options solve.Options) []draf
 		})
 	}
 	if mode == names.EnforceWarn {
-		// A warning is given for every bad object, stored or new, so nothing is needed for updates alone.
-		rules = slices.DeleteFunc(rules, func(r emit.PolicyRule) bool { return r.UpdateOnly })
 		return []draft{warnOfWrites(solution.Version, rules), w.onScale(solution.Version, rules, mode)}
 	}
 	w.noteSizeLimits(solution.Version, rules)

@@ -89,9 +89,7 @@ func warnOfWrites(version *limit.Version, rules []emit.PolicyRule) draft {
 func denyCreates(version *limit.Version, rules []emit.PolicyRule) draft {
 	d := draft{purpose: denyingCreates, version: version.Name()}
 	for _, rule := range rules {
-		if !rule.UpdateOnly {
-			d.require(rule.Holds, rule)
-		}
+		d.require(rule.Holds, rule)
 	}
 	return d
 }

@@ -122,7 +122,7 @@ func (l lowering) field(f template.Field) (*limit.Field, error) {
 	n, err := l.fields.leaf(f.Path)
 	// The assumptions about a namespace are for the CRD. They may stay while a project only warns.
 	if err == nil && (f.Like != "" || f.Max != 0) && !f.Path.IsNamespace() {
-		return nil, invalid("Give the field a MaxLength or a Pattern instead.", "like= and max= describe values that admission cannot see, and it sees %s", f.Path)
+		return nil, invalid("Give the field a MaxLength or a Pattern instead.", "like= and max= describe values that a CRD cannot limit, and it can limit %s", f.Path)
 	}
 	return n, err
 }

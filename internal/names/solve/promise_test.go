@@ -16,6 +16,7 @@ import (
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/namestest"
+	"github.com/namesake/namesake/internal/schema"
 )
 
 // These tests hold the limits that go into a CRD to the promises of docs/markers.md.
@@ -125,6 +126,36 @@ func TestStoredViolatorsStayWritable(t *testing.T) {
 	})
 	if violators == 0 {
 		t.Error("no object broke a limit")
+	}
+}
+
+// An object can be older than a "required" of the author's. The server lets it lose its finalizer, and so must the rules.
+func TestObjectsWithoutRequiredFieldsStayWritable(t *testing.T) {
+	tried := 0
+	eachCRDCase(t, 6, 40, style{}, func(t *testing.T, c crdCase) {
+		admitter, spec := admitterOf(t, c.inCoarserForm(), "v1"), schema.Root(namestest.RootOf(c.before)).Field("spec")
+		for range 5 {
+			obj, _ := c.next(nil)
+			for _, field := range append(spec.Children(), spec.Field("backup").Children()...) {
+				stored := runtime.DeepCopyJSON(obj)
+				for _, parent := range field.Parent.Path.Values(stored) {
+					fields, _ := parent.(object)
+					delete(fields, field.Step().Name)
+				}
+				released := runtime.DeepCopyJSON(stored)
+				stored["metadata"].(object)["finalizers"] = []any{"example.com/cleanup"}
+				if !field.IsRequired() || field.Default != nil || !c.plain.Update(stored, released).Accepted() {
+					continue
+				}
+				tried++
+				if err := invalid(admitter.Update(stored, released)); err != nil {
+					t.Fatalf("%s lacks %s: %v", asJSON(stored), field.Path, err)
+				}
+			}
+		}
+	})
+	if tried < 100 {
+		t.Errorf("only %d objects were tried", tried)
 	}
 }
 

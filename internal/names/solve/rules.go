@@ -13,7 +13,7 @@ var (
 	ImpossibleName = finding.Rule{
 		ID: "impossible-name", Severity: finding.Error,
 		Summary: "No constraint can make a declared name suit its targets.",
-		Doc: "The fixed parts of the template leave no room, a part that admission cannot see may hold a character that the target refuses, " +
+		Doc: "The fixed parts of the template leave no room, a part that is not in the resource, such as a param, may hold a character that the target refuses, " +
 			"or the field's own constraints or default contradict what the name needs.\n\n" +
 			"Shorten the template, bound its outside parts with max= and like=, or let the generated function repair the name with fit=hash.",
 	}

@@ -123,7 +123,7 @@ func Covered(inputs []Input, i int, versionName string, candidate names.Declarat
 
 	// Of limits that say the same, the first is kept, so the candidate owns one only if it adds something.
 	added := v.Names[len(v.Names)-1]
-	ownsConstraint := slices.ContainsFunc(v.Constraints, func(c limit.Constraint) bool { return c.Name == added && !c.UpdateOnly })
+	ownsConstraint := slices.ContainsFunc(v.Constraints, func(c limit.Constraint) bool { return c.Name == added })
 	ownsFieldLimit := slices.ContainsFunc(v.Fields, func(l limit.FieldLimit) bool { return slices.Contains(l.Names(), added) })
 	return !added.Failed && !ownsConstraint && !ownsFieldLimit
 }

@@ -46,8 +46,8 @@ func distinctTest(a, b uniqueName, sameVariant bool) (*limit.Distinct, error) {
 	switch {
 	case test.First.Pieces.Any(limit.IsUnknown) || !unknownOnlyAtEnd(test.Second.Pieces):
 		return nil, &problem{
-			ImpossibleName, fmt.Sprintf("admission cannot tell whether %s equals %s", first, second),
-			"The names differ only around parts that it cannot see. Give each a fixed prefix of its own, move those parts to the end, or leave unique out.",
+			ImpossibleName, fmt.Sprintf("no rule can tell whether %s equals %s", first, second),
+			"The names differ only around parts that are not in the resource. Give each a fixed prefix of its own, move those parts to the end, or leave unique out.",
 		}
 	case len(a.Pieces) == 0 && len(b.Pieces) == 0 && !sameVariant && alwaysDerived(a.Side) && alwaysDerived(b.Side):
 		return nil, &problem{ImpossibleName, fmt.Sprintf("%s always equals %s", first, second), "Change one of the templates, or its unique scope."}

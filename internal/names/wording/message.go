@@ -15,20 +15,29 @@ import (
 // MaxMessage is the most characters that a generated message has.
 const MaxMessage = 200
 
-// brevity says what a message leaves out to stay within MaxMessage. Each level includes those before it.
-type brevity int
-
-const (
-	inFull brevity = iota
-	// shortConditions names the fields of conditions by the ends of their paths, and shortSubjects does so for all fields.
-	shortConditions
-	shortSubjects
+// brevity says what a message leaves out to stay within MaxMessage.
+type brevity struct {
+	// shortConditions names the fields of conditions by the ends of their paths, and shortSubjects does so for the limited fields.
+	shortConditions, shortSubjects bool
 	// noChildText names the child by its kind alone.
-	noChildText
+	noChildText bool
 	// noPlaces says which characters are valid, but not where each may stand.
-	noPlaces
-	noConditions
-)
+	noPlaces     bool
+	noConditions bool
+}
+
+// brevities is in the order of preference. The conditions are given up last, and the room that they leave goes to the rest again.
+var brevities = []brevity{
+	{},
+	{shortConditions: true},
+	{shortConditions: true, shortSubjects: true},
+	{shortConditions: true, shortSubjects: true, noChildText: true},
+	{shortConditions: true, shortSubjects: true, noChildText: true, noPlaces: true},
+	{noConditions: true},
+	{noConditions: true, shortSubjects: true},
+	{noConditions: true, shortSubjects: true, noChildText: true},
+	{noConditions: true, shortSubjects: true, noChildText: true, noPlaces: true},
+}
 
 // Message returns what a cluster's user reads when a write breaks the constraint: the declaration's own message, or else
 // one that names the field, the limit and the child, with no CEL or template syntax.
@@ -37,7 +46,7 @@ func Message(c limit.Constraint) string {
 		return oneLine(c.Name.Message)
 	}
 	var text []rune
-	for b := inFull; b <= noConditions; b++ {
+	for _, b := range brevities {
 		text = []rune(oneLine(b.message(c)))
 		if len(text) <= MaxMessage {
 			return string(text)
@@ -49,7 +58,7 @@ func Message(c limit.Constraint) string {
 func (b brevity) message(c limit.Constraint) string {
 	fields := c.Test.Reads().Fields()
 	child := func(side limit.Side, targets []string) string {
-		return childForUsers(side, targets, fields, b < noChildText)
+		return childForUsers(side, targets, fields, !b.noChildText)
 	}
 	side, becomes := c.Sides()[0], "it becomes"
 	if len(fields) > 1 {
@@ -57,8 +66,12 @@ func (b brevity) message(c limit.Constraint) string {
 	}
 	switch test := c.Test.(type) {
 	case limit.MaxLength:
-		return fmt.Sprintf("%s%s: %s %s, which allows %d%s",
-			b.lengthDemand(test), b.when(side, fields), becomes, child(side, tightestTargets(c.Name)), test.Budget.Limit, Span(test.Budget.Span))
+		text := fmt.Sprintf("%s%s: %s %s", b.lengthDemand(test), b.when(side, fields), becomes, child(side, tightestTargets(c.Name)))
+		if b.noChildText {
+			// Without the child's name, nothing would explain the difference between the two numbers.
+			return text
+		}
+		return fmt.Sprintf("%s, which allows %d%s", text, test.Budget.Limit, Span(test.Budget.Span))
 	case limit.Match:
 		return fmt.Sprintf("%s must %s%s: it becomes %s", b.fieldNames(fields), b.matchDemand(test, c.MayLack(test.Field)), b.when(side, fields), child(side, c.Name.As))
 	case limit.Distinct:
@@ -69,7 +82,7 @@ func (b brevity) message(c limit.Constraint) string {
 		return fmt.Sprintf("%s must not make two names equal: %s and %s", subject, first, child(test.Second, test.Second.Name.As))
 	}
 	text := fmt.Sprintf("%s must make a valid name%s: %s %s", b.fieldNames(fields), b.when(side, fields), becomes, child(side, c.Name.As))
-	if b < noPlaces {
+	if !b.noPlaces {
 		text += ", which must be " + Syntax(c.Name.Accepted.Chars)
 	}
 	return text
@@ -77,11 +90,11 @@ func (b brevity) message(c limit.Constraint) string {
 
 // when returns " when spec.backup is set" and the like, or nothing.
 func (b brevity) when(side limit.Side, subjects []*limit.Field) string {
-	clauses, complete := conditionsFor(side, subjects, func(path schema.Path) string { return pathInWords(path, b >= shortConditions) })
+	clauses, complete := conditionsFor(side, subjects, func(path schema.Path) string { return pathInWords(path, b.shortConditions) })
 	switch {
 	case len(clauses) == 0 && complete:
 		return ""
-	case len(clauses) == 0 || b >= noConditions:
+	case len(clauses) == 0 || b.noConditions:
 		return " with these settings"
 	case !complete:
 		clauses = append(clauses, "further conditions hold")
@@ -108,7 +121,7 @@ func pathInWords(path schema.Path, short bool) string {
 func (b brevity) fieldNames(fields []*limit.Field) string {
 	var all []string
 	for _, field := range fields {
-		all = append(all, pathInWords(field.Path, b >= shortSubjects))
+		all = append(all, pathInWords(field.Path, b.shortSubjects))
 	}
 	return List(all, "and")
 }
@@ -147,7 +160,7 @@ func (b brevity) matchDemand(m limit.Match, mayBeAbsent bool) string {
 		return "not be empty"
 	case limit.IsQualifiedLengths(m.Chars):
 		return fmt.Sprintf("have at most %d characters before a '/', and %d after it or without one", target.MaxPrefix, target.MaxWord)
-	case b >= noPlaces && len(plainTraits(m.Chars, m.Among.Chars)) > 1:
+	case b.noPlaces && len(plainTraits(m.Chars, m.Among.Chars)) > 1:
 		return "have " + plainTraits(m.Chars, m.Among.Chars)[0] + ", in a valid order"
 	}
 	if syntax := syntaxOf(m.Chars); syntax != nil && m.Among.Chars.Equal(automata.All) {
