@@ -9,3 +9,5 @@ always:
 otherwise:
   - TestRun Job {.metadata.name}-initializer
   - TestRun Job {.metadata.name}-stopper
+confirmed:
+  - TestRun LabelValue {.metadata.name}-{ordinal .spec.parallelism from=1}

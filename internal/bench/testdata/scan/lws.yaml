@@ -15,3 +15,5 @@ bySpec:
 otherwise:
   - LeaderWorkerSet StatefulSet;Service {.metadata.name}-{ordinal .spec.replicas}
   - LeaderWorkerSet Subdomain {.metadata.name}-{param hash}-{param revision}
+confirmed:
+  - LeaderWorkerSet Subdomain {.metadata.name}-{hash 10}-1

@@ -62,3 +62,6 @@ otherwise:
   - TempoMonolithic ClusterRole;ClusterRoleBinding tempo-{.metadata.name}-gateway-{.metadata.namespace}
   - TempoMonolithic ConfigMap;VolumeName tempo-{.metadata.name}-serving-cabundle
   - TempoMonolithic VolumeName tempo-{.metadata.name}-gateway-serving-cert
+confirmed:
+  - TempoMonolithic AnnotationKey serviceaccounts.openshift.io/oauth-redirectreference.{.spec.multitenancy.authentication[*].tenantName}
+  - TempoStack AnnotationKey serviceaccounts.openshift.io/oauth-redirectreference.{.spec.tenants.authentication[*].tenantName}

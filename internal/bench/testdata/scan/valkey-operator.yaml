@@ -12,3 +12,6 @@ bySpec:
   - ValkeyCluster PodDisruptionBudget valkey-{.metadata.name}
   - ValkeyNode StatefulSet;Hostname;Deployment;ConfigMap valkey-{.metadata.name}
   - ValkeyNode PersistentVolumeClaim valkey-{.metadata.name}-data
+confirmed:
+  - ValkeyCluster StatefulSet;Hostname;Deployment valkey-{.metadata.name}-{ordinal .spec.shards}-{ordinal .spec.replicas+1}
+  - ValkeyCluster LabelValue {.metadata.name}-{ordinal .spec.shards}-{ordinal .spec.replicas+1}
