@@ -25,7 +25,8 @@ func (a *api) propose() {
 	for _, v := range a.versions {
 		for _, p := range v.proposals {
 			// Admission can do nothing about a name that neither the resource's name nor its spec goes into.
-			p.covered = len(fieldsOf(p.Template)) == 0 || isDeclared(v.declared, p.Name) || v.crd != nil && a.covers(v, nil, p.main().Declaration)
+			p.covered = len(fieldsOf(p.Template)) == 0 || p.isLeftToUser() || isDeclared(v.declared, p.Name) ||
+				v.crd != nil && a.covers(v, nil, p.main().derivedPart())
 		}
 	}
 	// All refusals come first, so that no warning stands in for one, not even that of another kind.
@@ -97,7 +98,7 @@ func (a *api) chooseWarnings(v *version) {
 	}
 	a.addUnimplied(v, warnings)
 	for _, p := range open {
-		if p.obstacle != "" && !a.covers(v, v.chosen, p.main().Declaration) {
+		if p.obstacle != "" && !a.covers(v, v.chosen, p.main().derivedPart()) {
 			a.addRecord(v, p)
 		}
 	}
@@ -126,12 +127,12 @@ func (a *api) addUnimplied(v *version, candidates []*marker) {
 	})
 	first := len(v.chosen)
 	for _, m := range candidates {
-		if !a.covers(v, v.chosen, m.Declaration) {
+		if !a.covers(v, v.chosen, m.derivedPart()) {
 			a.add(v, m)
 		}
 	}
 	for i := len(v.chosen) - 2; i >= first; i-- {
-		if rest := slices.Delete(slices.Clone(v.chosen), i, i+1); a.covers(v, rest, v.chosen[i].Declaration) {
+		if rest := slices.Delete(slices.Clone(v.chosen), i, i+1); a.covers(v, rest, v.chosen[i].derivedPart()) {
 			v.chosen = rest
 		}
 	}
