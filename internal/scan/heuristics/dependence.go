@@ -22,7 +22,7 @@ func isPauseSwitch(name string) bool { return pauseSwitch.MatchString(name) }
 var (
 	settingFunctions  = regexp.MustCompile(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$|[fF]eature|onfig\.FromContext`)
 	metadataFunctions = regexp.MustCompile(`\.(Has|Get|Is)\w*(Annotation|Label)\w*$|/(annotations|labels)\.(Has|Get|Is)`)
-	progressFunctions = regexp.MustCompile(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.`)
+	progressFunctions = regexp.MustCompile(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.|/reconcile\.Result\.IsZero$`)
 )
 
 // dependenceOfCall guesses what decides the result of a call whose body is not run.

@@ -28,13 +28,24 @@ func (m *Machine) implementations(typ types.Type) []types.Type {
 			if types.IsInterface(t) || m.heuristics.IsTestDouble(t.Obj().Name()) {
 				continue
 			}
-			if ptr := types.NewPointer(t); types.Implements(ptr, iface) {
+			if ptr := types.NewPointer(t); types.Implements(ptr, iface) && !onlyForwards(ptr, iface) {
 				all = append(all, ptr)
 			}
 		}
 	}
 	m.implementers[named] = all
 	return all
+}
+
+// onlyForwards reports whether a type has all the methods of an interface from interfaces that it embeds.
+func onlyForwards(typ types.Type, iface *types.Interface) bool {
+	for want := range iface.Methods() {
+		found, _, _ := types.LookupFieldOrMethod(typ, true, want.Pkg(), want.Name())
+		if method, ok := found.(*types.Func); !ok || !types.IsInterface(method.Signature().Recv().Type()) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Machine) assert(a *ssa.TypeAssert) Value {

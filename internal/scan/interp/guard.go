@@ -104,6 +104,8 @@ type Meaning struct {
 	Dependence Dependence
 	// IsProgressOnly is set if every test within the literal depends on progress.
 	IsProgressOnly bool
+	// isSearch is set if some test within the literal compares two values that both vary, as a search by name does.
+	isSearch bool
 	// Pos is where the code first makes the test.
 	Pos token.Pos
 }
@@ -128,6 +130,7 @@ func (c *logic) define(m Meaning) Literal {
 	for _, way := range m.Ways {
 		for _, l := range way {
 			m.Dependence = max(m.Dependence, c.MeaningOf(l).Dependence)
+			m.isSearch = m.isSearch || c.MeaningOf(l).isSearch
 			m.IsProgressOnly = m.IsProgressOnly && c.MeaningOf(l).IsProgressOnly
 		}
 	}

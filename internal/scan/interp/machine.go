@@ -40,7 +40,7 @@ type run struct {
 	Path Guard
 	// steps counts work. Past allowance, helpers are no longer entered.
 	steps, allowance, budget int
-	calls                    map[repetition]Guard
+	calls                    map[repetition][]Guard
 	overruns                 map[*ssa.Function]int
 	heavy                    map[*ssa.Function]bool
 	CutShort                 bool
@@ -73,7 +73,7 @@ func NewMachine(program *load.Program, library Library, heuristics Heuristics) *
 
 func newRun() run {
 	return run{
-		allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition]Guard{}, resources: map[*resource.Kind]*Symbol{},
+		allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition][]Guard{}, resources: map[*resource.Kind]*Symbol{},
 		preconditions: map[Literal][]Guard{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
 		mapSeen: map[usedMap]bool{}, Claims: map[*Site]bool{}, BuilderNames: map[Term]Value{},
 	}

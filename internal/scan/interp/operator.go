@@ -172,7 +172,9 @@ func (m *Machine) Equal(a, b Term) Term {
 			return m.equalString(a, word)
 		}
 	}
-	return m.OpaqueTest(a, b)
+	test := m.OpaqueTest(a, b)
+	m.MeaningOf(test).isSearch = !IsConstant(b) && m.MeaningOf(test).Dependence != OnSetting
+	return test
 }
 
 func IsConstant(t Term) bool {

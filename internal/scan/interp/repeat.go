@@ -18,6 +18,9 @@ import (
 const (
 	// summaryDepth is how far through pointers and fields two calls must agree.
 	summaryDepth = 3
+	// maxRepeats is how often one call is run under different conditions. A later one that is left out can only make
+	// the condition of a name too narrow.
+	maxRepeats = 8
 )
 
 type repetition struct {
@@ -44,13 +47,11 @@ func (m *Machine) isRedundant(fn *ssa.Function, args []Value) bool {
 		}
 	}
 	key := repetition{fn, b.String()}
-	if before, ok := m.calls[key]; ok {
-		if required.Implies(before) {
-			return true
-		}
-		required = required.Common(before)
+	before := m.calls[key]
+	if slices.ContainsFunc(before, required.Implies) || len(before) >= maxRepeats && required.Implies(commonTo(before)) {
+		return true
 	}
-	m.calls[key] = required
+	m.calls[key] = append(before, required)
 	return false
 }
 

@@ -165,12 +165,16 @@ func (m *Machine) PassToLibrary(p Pointer, method string) {
 	}
 }
 
-// asWritten marks the uses that record finds as Written.
+// asWritten marks the uses that record finds as Written. A test between filling in an object and sending it is
+// nearly always about the order of the work, if progress or a search has any part in it. Such tests are left out.
 func (m *Machine) asWritten(record func()) {
 	before := len(m.Uses)
 	record()
-	for i := range m.Uses[before:] {
-		m.Uses[before+i].Written = true
+	for i, use := range m.Uses[before:] {
+		lasting := slices.DeleteFunc(slices.Clone(use.Guard), func(l Literal) bool {
+			return m.MeaningOf(l).Dependence == OnProgress || m.MeaningOf(l).isSearch
+		})
+		m.Uses[before+i].Guard, m.Uses[before+i].Written = lasting.And(use.Text.Site.Guard...), true
 	}
 }
 

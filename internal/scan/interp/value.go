@@ -169,6 +169,10 @@ func (m *Machine) Join(options Value) Value {
 		v[i].Guard = m.anyOf(guards[i])
 	}
 	v = m.heuristics.JoinDefault(m, WithoutCommon(v))
+	if len(v) > maxOptions && !slices.ContainsFunc(v, func(o Option) bool { return !isTruthValue(o.Term) }) {
+		// To drop options of a test would drop ways past it.
+		return Only(m.define(Meaning{Ways: m.waysTo(v, true)}))
+	}
 	if len(v) > maxOptions {
 		v = v[:maxOptions]
 		if _, ok := v[0].Term.(*Text); ok {
@@ -176,6 +180,12 @@ func (m *Machine) Join(options Value) Value {
 		}
 	}
 	return v
+}
+
+func isTruthValue(t Term) bool {
+	_, isConstant := t.(boolean)
+	_, isLiteral := t.(Literal)
+	return isConstant || isLiteral
 }
 
 // WithoutCommon drops the literals that do not tell the options apart.

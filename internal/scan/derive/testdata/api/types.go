@@ -20,6 +20,8 @@ type CacheSpec struct {
 	SecretName  *string           `json:"secretName,omitempty"`
 	Mode        Mode              `json:"mode"`
 	Replicas    int32             `json:"replicas"`
+	Leaders     *int32            `json:"leaders,omitempty"`
+	Followers   *int32            `json:"followers,omitempty"`
 	Metrics     bool              `json:"metrics,omitempty"`
 	Pools       []Pool            `json:"pools,omitempty"`
 	Cells       map[string]Cell   `json:"cells,omitempty"`

@@ -37,6 +37,7 @@ type StatusWriter interface {
 type Request struct{ types.NamespacedName }
 
 type Reconciler struct {
+	Observer
 	API      Client
 	Failures map[string]string
 }
@@ -55,7 +56,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req Request) error {
 	if os.Getenv("ROLE") == "" && c.Spec.Mode == "cloud" {
 		return r.report(c, errors.New("this cluster has no role"))
 	}
-	for _, step := range []func(context.Context, *api.Cache) error{r.drafts, r.builders, r.tables, r.loops, r.settings, r.external, r.children} {
+	for _, step := range []func(context.Context, *api.Cache) error{r.drafts, r.builders, r.tables, r.loops, r.settings, r.external, r.children, r.scaling} {
 		if err := step(ctx, c); err != nil {
 			return err
 		}
@@ -88,6 +89,12 @@ func (r *Reconciler) drafts(ctx context.Context, c *api.Cache) error {
 		_ = r.API.Create(ctx, draft)
 	} else {
 		_ = r.API.Delete(ctx, draft)
+	}
+
+	// This one waits its turn, and is made in the end.
+	queued := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-queued"}} // want Cache {.metadata.name}-queued Service
+	if c.Spec.Zone == c.Spec.ServiceName || strings.HasPrefix(c.Spec.Zone, "eu") && c.Status.Revision == "" {
+		_ = r.API.Create(ctx, queued)
 	}
 
 	desired := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-desired"}} // want Cache {.metadata.name}-desired Service when spec.backup present
@@ -233,4 +240,44 @@ func (r *Reconciler) children(ctx context.Context, c *api.Cache) error {
 		_ = r.API.Create(ctx, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: b.Name + "-store"}}) // want Cache {.metadata.name}-daily-store Service guessed through-child
 	}
 	return nil
+}
+
+// The Reconciler has this interface's method too, but is no second implementation.
+type Observer interface {
+	Size(ctx context.Context, name string) int32
+}
+
+type podObserver struct{ API Client }
+
+func (o *podObserver) Size(ctx context.Context, name string) int32 {
+	pod := &corev1.Pod{}
+	if err := o.API.Get(ctx, types.NamespacedName{Name: name}, pod); err != nil || pod.Spec.Priority == nil {
+		return 0
+	}
+	return *pod.Spec.Priority
+}
+
+func sizeOf(spec *api.CacheSpec, role string) int32 {
+	size := &spec.Replicas
+	if role == "leader" && spec.Leaders != nil {
+		size = spec.Leaders
+	} else if role == "follower" && spec.Followers != nil {
+		size = spec.Followers
+	}
+	return *size
+}
+
+// A comparison with what is running only decides when a child is made.
+func (r *Reconciler) scaling(ctx context.Context, c *api.Cache) error {
+	if wanted := sizeOf(&c.Spec, "leader"); wanted < r.Size(ctx, c.Name) {
+		if r.Size(ctx, c.Name+"-0") == 1 {
+			return nil
+		}
+		for i := int32(0); i < wanted; i++ {
+			if r.Size(ctx, c.Name+"-1") == 1 {
+				return nil
+			}
+		}
+	}
+	return r.API.Create(ctx, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-leader"}}) // want Cache {.metadata.name}-leader Service
 }
