@@ -116,7 +116,7 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 		return err
 	}
 	findings = slices.Concat(findings, unwrittenPolicies(ctx, set, cfg), checkGroups(set), warnings)
-	return deliver(ctx, abridge(cfg.Filter(findings, nil)))
+	return deliver(ctx, cfg.Filter(findings, nil))
 }
 
 func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (emit.Result, error) {

@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 
@@ -57,23 +56,6 @@ func refusals(set *gocrd.Set, server kube.Version) []finding.Finding {
 				findings = append(findings, f)
 			}
 		}
-	}
-	return findings
-}
-
-// abridge keeps the first finding of each rule about a Go type. A project can have dozens, and a build should not nag.
-func abridge(findings []finding.Finding) []finding.Finding {
-	for _, rule := range []finding.Rule{gochecks.UndecodableDuration, gochecks.UnsignedAsInt32} {
-		hasRule := func(f finding.Finding) bool { return f.Rule == rule.ID }
-		first := slices.IndexFunc(findings, hasRule)
-		if first < 0 {
-			continue
-		}
-		rest := slices.DeleteFunc(findings[first+1:], hasRule)
-		if others := len(findings[first+1:]) - len(rest); others > 0 {
-			findings[first].Help += fmt.Sprintf("\n%d fields have this fault. \"namesake lint --from\" lists them.", others+1)
-		}
-		findings = findings[:first+1+len(rest)]
 	}
 	return findings
 }

@@ -40,24 +40,34 @@ func (f field) hasGoType(name string) bool { return slices.Contains(f.origin.Typ
 // fieldChecks each return a finding about the field, if it has their fault.
 var fieldChecks = []func(field) (finding.Finding, bool){checkDuration, checkUnsigned}
 
-// checkFields compares the schema of each served version with the Go types that the user can edit.
-// A Go field is reported once, however many places of the schemas it has.
+// checkFields compares the schema of each served version with the Go types that the user can edit. It passes over
+// a deprecated version, whose schema nobody tightens. A project can have dozens of fields with one fault and
+// one fix, so each rule has one finding for an API group, with the other Go fields as related places.
 func checkFields(set *gocrd.Set) []finding.Finding {
 	var findings []finding.Finding
+	add := func(f finding.Finding, group string) {
+		f.Fingerprint = finding.Fingerprint(f.Rule, group)
+		i := slices.IndexFunc(findings, func(first finding.Finding) bool { return first.Fingerprint == f.Fingerprint })
+		if i < 0 {
+			findings = append(findings, f)
+			return
+		}
+		first := &findings[i]
+		if first.Position != f.Position && !slices.ContainsFunc(first.Related, func(p finding.Place) bool { return p.Position == f.Position }) {
+			first.Related = append(first.Related, finding.Place{Position: f.Position, CRD: f.CRD, Version: f.Version, Path: f.Path})
+		}
+	}
 	for _, def := range set.CRDs {
 		for _, version := range def.Spec.Versions {
 			kind, ok := set.KindOf(def, version.Name)
-			if !ok || !version.Served || version.Schema == nil {
+			if !ok || !version.Served || version.Deprecated || version.Schema == nil {
 				continue
 			}
 			walk(field{Node: schema.Root(schema.OfVersion(&version)), origin: kind.Origin}, func(at field) {
 				for _, check := range fieldChecks {
-					f, found := check(at)
-					isRepeat := func(earlier finding.Finding) bool { return earlier.Rule == f.Rule && earlier.Position == f.Position }
-					if found && !slices.ContainsFunc(findings, isRepeat) {
+					if f, found := check(at); found {
 						f.CRD, f.Version, f.Path = def.Name, version.Name, at.Path.String()
-						f.Fingerprint = finding.Fingerprint(f.Rule, f.CRD, f.Version, f.Path)
-						findings = append(findings, f)
+						add(f, def.Spec.Group)
 					}
 				}
 			})

@@ -29,6 +29,9 @@ func TestFindings(t *testing.T) {
 	got := map[int]string{}
 	for _, f := range findings {
 		got[f.Line] += f.Rule + ": " + f.Message + " " + f.Help
+		for _, place := range f.Related {
+			got[place.Line] += f.Rule + ": " + strings.TrimPrefix(place.Path, ".")
+		}
 	}
 	// A comment "// want: TEXT" is about the line below it.
 	lines := strings.Split(string(source), "\n")

@@ -86,12 +86,18 @@ func (known knownMarkers) correct(text string) (typed, advice string) {
 		rest := words[end:]
 		switch {
 		case definition == nil:
+		case strings.HasSuffix(definition.Name, ":UniqueItems"):
+			return whole, "Use +listType=set, or +listType=map for objects: the server refuses a CRD with UniqueItems, however it is spelt."
 		case len(rest) == 0 && definition.Name == strings.TrimRight(whole, " "):
 			return whole, fmt.Sprintf("Remove the space after +%s.", definition.Name)
 		case len(rest) == 0:
 			return strings.TrimRight(whole, " "), fmt.Sprintf("Did you mean +%s?", definition.Name)
 		case definition.AnonymousField() && !hasValue:
-			return whole, fmt.Sprintf(`Write the value after "=", as in +%s=VALUE.`, definition.Name)
+			value := whole
+			for _, word := range words[:end] {
+				_, value, _ = strings.Cut(value, word)
+			}
+			return whole, fmt.Sprintf(`Write the value after "=": +%s=%s`, definition.Name, strings.TrimLeft(value, ": "))
 		case !definition.AnonymousField() && !definition.Empty() && len(rest) == 1 && hasValue:
 			return strings.TrimRight(strings.TrimSuffix(whole, rest[0]), ":. "), fmt.Sprintf("Did you mean +%s:%s=...?", definition.Name, rest[0])
 		}

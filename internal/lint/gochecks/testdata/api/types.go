@@ -38,8 +38,10 @@ type Spec struct {
 	// +kubebuilder:validations:MinLength=1
 	// want: Did you mean +kubebuilder:validation:Required?
 	// + kubebuilder:validation:Required
-	// want: as in +kubebuilder:default=VALUE
+	// want: "=": +kubebuilder:default=Red
 	// +kubebuilder:default:Red
+	// want: Use +listType=set
+	// +kubebuilder:validation:UniqueItems:true
 	// want: Remove the space
 	// +kubebuilder:validation:MinLength = 1
 	// want: +kubebuilder:validation:XValidation:rule=...?
@@ -49,14 +51,14 @@ type Spec struct {
 	// +optional
 	Colour string `json:"colour"`
 
-	// want: undecodable-duration: spec.every admits "1d"
+	// want: undecodable-duration: spec.every
 	Every *metav1.Duration `json:"every"`
 	// +kubebuilder:validation:Format=duration
-	// want: admits "1d"
+	// want: undecodable-duration: spec.formatted
 	Formatted metav1.Duration `json:"formatted"`
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^[0-9]+(s|w)$`
-	// want: admits "0w"
+	// want: undecodable-duration: spec.weeks
 	Weeks metav1.Duration `json:"weeks"`
 	// want: +kubebuilder:validation:items:Type=string
 	Backoff []metav1.Duration `json:"backoff"`
@@ -71,7 +73,7 @@ type Spec struct {
 	One   Shared          `json:"one"`
 	Two   Shared          `json:"two"`
 
-	// want: uint32-as-int32: spec.serial is a uint32
+	// want: uint32-as-int32: spec.serial
 	Serial uint32 `json:"serial"`
 	// want: spec.marks[*] is a uint32
 	Marks map[string]Mark `json:"marks"`
@@ -89,7 +91,7 @@ type Mark uint32
 // +kubebuilder:validation:XValidation:rule="!has(self.tested) || duration(self.guarded) > duration('0s')"
 type Shared struct {
 	Guarded metav1.Duration `json:"guarded"`
-	// want: spec.one.tested admits
+	// want: spec.one.tested
 	Tested *metav1.Duration `json:"tested,omitempty"`
 }
 
