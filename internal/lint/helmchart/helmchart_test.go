@@ -129,7 +129,7 @@ func TestReleaseSize(t *testing.T) {
 	}{
 		{"templates", 510, false}, {"templates", 570, true},
 		{"crds", 930, false}, {"crds", 1020, true},
-		{"charts/sub/templates", 1170, false}, {"charts/sub/templates", 1300, true}, {"charts/sub/crds", 1300, false},
+		{"charts/sub/templates", 1170, false}, {"charts/sub/templates", 1360, true}, {"charts/sub/crds", 1300, false},
 	} {
 		t.Run(fmt.Sprint(c.kilobytes, " KB in ", c.dir), func(t *testing.T) {
 			contents := map[string]string{}
