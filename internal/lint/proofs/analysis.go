@@ -42,12 +42,15 @@ type analysis struct {
 	findings []finding.Finding
 	// firstRuleErrors holds the index of the first finding of rule-error for each node and failing value.
 	firstRuleErrors map[string]int
+	// firstBypasses holds the cause of the first finding of immutability-bypass for each path that is removed.
+	firstBypasses map[string]cause
 	// explained holds the fingerprints of the CRD's findings so far. A repeat needs no small witness, and no fix.
 	explained map[string]bool
 }
 
 func newAnalysis(c *Checker, crd *apiextensionsv1.CustomResourceDefinition, version *apiextensionsv1.CustomResourceDefinitionVersion, explained map[string]bool) *analysis {
-	a := &analysis{Checker: c, crd: crd, version: version, root: schema.Root(schema.OfVersion(version)), explained: explained, firstRuleErrors: map[string]int{}}
+	a := &analysis{Checker: c, crd: crd, version: version, root: schema.Root(schema.OfVersion(version)), explained: explained}
+	a.firstRuleErrors, a.firstBypasses = map[string]int{}, map[string]cause{}
 	a.prover = sync.OnceValue(func() *prove.Prover { return prove.New(crd, version, c.Server) })
 	a.lenientProver = sync.OnceValue(a.newLenientProver)
 	a.withoutRules = sync.OnceValue(func() *schema.Props {
@@ -57,7 +60,7 @@ func newAnalysis(c *Checker, crd *apiextensionsv1.CustomResourceDefinition, vers
 		})
 	})
 	a.root.Walk(func(n *schema.Node) bool {
-		if len(n.XValidations) > 0 || n.Pattern != "" || hasObjectKeywords(n) || boundOutsideFormat(n) != "" {
+		if isConstrained(n.Props) {
 			a.constrained = append(a.constrained, n)
 		}
 		for i, written := range n.XValidations {
@@ -65,9 +68,28 @@ func newAnalysis(c *Checker, crd *apiextensionsv1.CustomResourceDefinition, vers
 				a.rules = append(a.rules, r)
 			}
 		}
-		return true
+		return hasConstraints(*n.Props)
 	})
 	return a
+}
+
+// isConstrained reports whether a node has anything for the rules of this package to check.
+func isConstrained(p *schema.Props) bool {
+	return len(p.XValidations) > 0 || p.Pattern != "" || hasObjectKeywords(p) || hasValueKeywords(p) || boundOutsideFormat(p) != ""
+}
+
+// hasConstraints is isConstrained for a node and all below it. It allocates nothing, and spares most of a large schema the walk.
+func hasConstraints(p schema.Props) bool {
+	if isConstrained(&p) {
+		return true
+	}
+	for _, property := range p.Properties {
+		if hasConstraints(property) {
+			return true
+		}
+	}
+	elements := schema.Elements(&p)
+	return elements != nil && hasConstraints(*elements)
 }
 
 // run reports each CEL rule for at most one of the first three faults, because one cause can show as several.

@@ -27,6 +27,8 @@ type rule struct {
 	nodes map[int64]*schema.Node
 	// unguarded holds each selection or index that fails if the value is missing, and that no test nearby protects.
 	unguarded map[int64]bool
+	// keyVariables are the variables of the loops over the keys of a map.
+	keyVariables []string
 	// reported is set once the rule has a finding.
 	reported bool
 }
@@ -73,7 +75,7 @@ func (r *rule) hasOptionalOldSelf() bool { return r.OptionalOldSelf != nil && *r
 // resolve fills in exprs, nodes and unguarded for x. present lists, as text, the values that tests around x show to be there.
 func (r *rule) resolve(x ast.Expr, variables map[string]*schema.Node, present []string) {
 	parts := celexpr.Parts(x)
-	if isRead(x) && slices.Contains(present, textOf(x)) {
+	if len(present) > 0 && isRead(x) && slices.Contains(present, textOf(x)) {
 		// If something on the way there is missing, the test fails first, and is the one to mend.
 		for _, read := range readsOnTheWayTo(x) {
 			present = append(slices.Clip(present), textOf(read))
@@ -85,7 +87,13 @@ func (r *rule) resolve(x ast.Expr, variables map[string]*schema.Node, present []
 		case isMacro && i > 0 && !slices.Contains(macro.Body, part):
 			// This declares a variable.
 		case isMacro && i > 0:
-			r.resolve(part, r.bind(x, macro, variables), present)
+			inBody := present
+			if target := r.nodes[macro.Target.ID()]; target != nil && target.IsMap() {
+				key := cmp.Or(macro.Key, macro.Value)
+				r.keyVariables = append(r.keyVariables, key)
+				inBody = append(slices.Clip(present), textOf(macro.Target)+"["+key+"]")
+			}
+			r.resolve(part, r.bind(x, macro, variables), inBody)
 		default:
 			r.resolve(part, variables, slices.Concat(present, presentWhenNeeded(x, i)))
 		}
@@ -152,11 +160,13 @@ func childOf(n *schema.Node, step schema.Step) *schema.Node {
 func (r *rule) canBeMissing(read ast.Expr) bool {
 	n, parts := r.nodes[read.ID()], celexpr.Parts(read)
 	switch {
+	case functionOf(read) == "value":
+		return true
 	case r.isOptionalValue(parts[0]):
 		return false
-	case len(parts) == 2 && parts[1].Kind() != ast.LiteralKind:
-		// A computed key mostly comes from a loop over the same keys.
-		return false
+	case len(parts) == 2 && parts[1].Kind() != ast.LiteralKind && !isLastItem(read):
+		// A key of one map may be missing from another. Any other computed key is a reference, which is meant to exist.
+		return n.Parent.IsMap() && slices.Contains(r.keyVariables, parts[1].AsIdent())
 	case n.Parent.IsList():
 		index, _ := intLiteral(parts[len(parts)-1])
 		return n.Parent.MinItems == nil || *n.Parent.MinItems <= index
@@ -173,7 +183,7 @@ func (r *rule) isOptionalValue(x ast.Expr) bool {
 	switch {
 	case x.Kind() == ast.IdentKind:
 		return x.AsIdent() == celexpr.OldSelf && r.hasOptionalOldSelf()
-	case isRead(x):
+	case isRead(x) && functionOf(x) != "value":
 		return r.isOptionalValue(celexpr.Parts(x)[0])
 	}
 	return functionOf(x) == operators.OptSelect || functionOf(x) == operators.OptIndex
@@ -207,7 +217,7 @@ func presentIf(condition ast.Expr, result bool) []string {
 	case name == operators.Has && result:
 		return []string{textOf(parts[0])}
 	case name == "hasValue" && result:
-		return []string{strings.ReplaceAll(textOf(parts[0]), ".?", ".")}
+		return []string{strings.ReplaceAll(textOf(parts[0]), ".?", "."), textOf(parts[0]) + ".value()"}
 	case name == operators.In && result:
 		key, _ := stringLiteral(parts[0])
 		return []string{textOf(parts[1]) + "[" + textOf(parts[0]) + "]", textOf(parts[1]) + "." + key}

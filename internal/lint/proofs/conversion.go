@@ -21,8 +21,18 @@ import (
 
 // valueUse is a value in the object, and the calls that a rule passes it to.
 type valueUse struct {
-	node  *schema.Node
-	exprs []ast.Expr
+	node *schema.Node
+	// exprs are the expressions that stand for the value, and calls has the call around each.
+	exprs, calls []ast.Expr
+}
+
+// isTakenForBothTypes reports whether the value is compared with a number in one place, and passed to a function in another.
+// || then absorbs the error of the wrong one, and an error that remains stands in for a refusal.
+func (use valueUse) isTakenForBothTypes() bool {
+	isNumeric := func(call ast.Expr) bool {
+		return isCondition(call) && slices.ContainsFunc(celexpr.Parts(call), func(x ast.Expr) bool { _, ok := intLiteral(x); return ok })
+	}
+	return slices.ContainsFunc(use.calls, isNumeric) && slices.ContainsFunc(use.calls, func(call ast.Expr) bool { return printed(call).Precedence == celexpr.Primary })
 }
 
 // valuesPassedTo returns the values that pick selects, given their schema and the call of which they are an operand.
@@ -38,7 +48,7 @@ func (r *rule) valuesPassedTo(pick func(n *schema.Node, call ast.Expr) bool) []v
 			if i < 0 {
 				i, uses = len(uses), append(uses, valueUse{node: n})
 			}
-			uses[i].exprs = append(uses[i].exprs, operand)
+			uses[i].exprs, uses[i].calls = append(uses[i].exprs, operand), append(uses[i].calls, call)
 		}
 	}
 	return uses
@@ -50,18 +60,23 @@ var takesEitherType = []string{
 	"type", "string", "int", "double", "dyn", "hasValue", "value", "orValue",
 }
 
+// intOrStringUses returns the int-or-strings that the rule passes to something that takes only one of the two types.
+func (r *rule) intOrStringUses() []valueUse {
+	return r.valuesPassedTo(func(n *schema.Node, call ast.Expr) bool {
+		return n.XIntOrString && !slices.Contains(takesEitherType, functionOf(call))
+	})
+}
+
 func (r *rule) typeHazards() []hazard {
 	var hazards []hazard
-	for _, use := range r.valuesPassedTo(func(n *schema.Node, call ast.Expr) bool {
-		return n.XIntOrString && !slices.Contains(takesEitherType, functionOf(call))
-	}) {
+	for _, use := range slices.DeleteFunc(r.intOrStringUses(), valueUse.isTakenForBothTypes) {
 		for _, celType := range []string{"int", "string"} {
 			article := map[string]string{"int": "an integer", "string": "a string"}[celType]
 			hazards = append(hazards, hazard{
 				value: use.node, meets: holds(hasType(celexpr.Atom(celexpr.Self), celType)),
 				explains: func(cause string) bool { return strings.HasPrefix(cause, "no such overload") },
 				describe: func(map[string]any, string) string { return nameOf(use.node.Path) + " is " + article },
-				fixes:    func() []fix { return r.typeFixes(use, celType) },
+				fixes:    func() []fix { return r.typeFixes(celType) },
 			})
 		}
 	}
@@ -73,12 +88,15 @@ func hasType(x celexpr.Expr, celType string) celexpr.Expr {
 }
 
 // typeFixes convert an integer to the string that the rule expects, or else skip a value of the failing type.
-func (r *rule) typeFixes(use valueUse, failingType string) []fix {
+// They treat all of the rule's int-or-strings, because the next would fail in the same way.
+func (r *rule) typeFixes(failingType string) []fix {
 	converted := map[int64]celexpr.Expr{}
 	var skips []celexpr.Expr
-	for _, x := range use.exprs {
-		converted[x.ID()] = celexpr.Call("string", printed(x))
-		skips = append(skips, hasType(printed(x), failingType))
+	for _, use := range r.intOrStringUses() {
+		for _, x := range use.exprs {
+			converted[x.ID()] = celexpr.Call("string", printed(x))
+			skips = append(skips, hasType(printed(x), failingType))
+		}
 	}
 	skipping := fix{replaceRule(r, celexpr.Or(append(skips, r.guard(r.expr(), true))...).Text)}
 	if failingType == "int" {
@@ -163,8 +181,12 @@ func offeredStrings(n *schema.Node) []string {
 		return nil
 	}
 	samples, _ := samplesOf(pattern)
-	// The pattern that controller-gen gives to every quantity allows a fraction in the exponent, which nobody writes.
-	return slices.DeleteFunc(samples, func(sample string) bool { return sample == "" || fractionalExponent.MatchString(sample) })
+	// Many patterns match the empty string only by the way. And the pattern that controller-gen gives
+	// to every quantity allows a fraction in the exponent, which nobody writes.
+	offersEmpty := slices.Contains(branchesOf(tokensOf(n.Pattern)), "^$")
+	return slices.DeleteFunc(samples, func(sample string) bool {
+		return sample == "" && !offersEmpty || fractionalExponent.MatchString(sample)
+	})
 }
 
 var fractionalExponent = regexp.MustCompile(`[eE][-+]?\d*\.`)

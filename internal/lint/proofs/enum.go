@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -25,6 +27,44 @@ func enumStrings(n *schema.Node) []string {
 		}
 	}
 	return values
+}
+
+// enumValues returns the strings and the integers in an enum.
+func enumValues(n *schema.Node) []any {
+	var values []any
+	for _, text := range enumStrings(n) {
+		values = append(values, text)
+	}
+	for _, raw := range n.Enum {
+		if number, err := strconv.ParseInt(string(raw.Raw), 10, 64); err == nil {
+			values = append(values, number)
+		}
+	}
+	return values
+}
+
+// leadsFromOtherState reports whether the rule says which values of an enum may follow one other than this.
+// A rule that only lets stored objects keep retired values names the same ones for self and for oldSelf.
+func (r *rule) leadsFromOtherState(n *schema.Node, value any) bool {
+	before, now := map[any]bool{}, map[any]bool{}
+	for _, x := range r.exprs {
+		compared, literals := r.comparedWithLiterals(x)
+		if compared == nil || !slices.Equal(compared.Path, n.Path) {
+			continue
+		}
+		states := now
+		if slices.ContainsFunc(celexpr.Parts(x), func(part ast.Expr) bool { return variableOf(part) == celexpr.OldSelf }) {
+			states = before
+		}
+		for _, literal := range literals {
+			if state, ok := stringLiteral(literal); ok && slices.Contains(enumStrings(n), state) {
+				states[state] = true
+			}
+		}
+	}
+	isRetiring := maps.Equal(before, now)
+	delete(before, value)
+	return !isRetiring && len(before) > 0
 }
 
 // stringLiterals returns the strings that a rule spells out.
@@ -86,7 +126,7 @@ func (r *rule) comparedWithLiterals(x ast.Expr) (*schema.Node, []ast.Expr) {
 // meantValue returns the enum value that text misses by its case or by a typo. Related values differ as little as
 // a typo does, as v1 and v2 or HTTP and HTTPS do, and a rule may name one that this version of the schema leaves out.
 func (r *rule) meantValue(text string, values []string) (string, bool) {
-	const shortestTypo = 5
+	const shortestTypo, shortestDoubleTypo = 4, 7
 	if slices.Contains(values, text) {
 		return "", false
 	}
@@ -101,5 +141,8 @@ func (r *rule) meantValue(text string, values []string) (string, bool) {
 		return string(slices.DeleteFunc([]rune(s), func(c rune) bool { return !unicode.IsDigit(c) }))
 	}
 	isAcronym := meant == strings.ToUpper(meant) && len(text) != len(meant)
-	return meant, max(len(text), len(meant)) >= shortestTypo && suggest.Distance(text, meant) == 1 && digits(text) == digits(meant) && !isAcronym
+	length, slips := max(len(text), len(meant)), suggest.Distance(text, meant)
+	// Opposites differ in their first letters, as Internal and External do.
+	isTypo := slips == 1 && length >= shortestTypo || slips == 2 && length >= shortestDoubleTypo && strings.EqualFold(text[:3], meant[:3])
+	return meant, isTypo && digits(text) == digits(meant) && !isAcronym
 }

@@ -24,7 +24,9 @@ func (r *rule) presenceTests(x ast.Expr) []celexpr.Expr {
 		case !r.unguarded[read.ID()]:
 		case read.Kind() == ast.SelectKind:
 			tests = append(tests, celexpr.Call("has", printed(read)))
-		case textOf(parts[1]) == "0":
+		case functionOf(read) == "value":
+			tests = append(tests, printed(parts[0]).Call("hasValue"))
+		case textOf(parts[1]) == "0" || isLastItem(read):
 			tests = append(tests, celexpr.IsNotEmpty(printed(parts[0])))
 		case r.nodes[read.ID()].Parent.IsList():
 			tests = append(tests, celexpr.Compare(celexpr.Call("size", printed(parts[0])), ">", printed(parts[1])))
@@ -85,18 +87,28 @@ func (r *rule) compareIfPresent(x ast.Expr) celexpr.Expr {
 	return celexpr.If(celexpr.And(left, right), printed(x), celexpr.Compare(left, symbol, right))
 }
 
-// asPresenceTest mends a test for a value that fails if the value, or its parent, is missing: has(a.b.c), or a.b != null.
+// asPresenceTest mends a test for a value that fails if the value, or its parent, is missing: has(a.b.c), a.b.?c or a.b != null.
 func (r *rule) asPresenceTest(x ast.Expr) (celexpr.Expr, bool) {
 	parts := celexpr.Parts(x)
 	switch {
 	case functionOf(x) == operators.Has:
 		return celexpr.And(r.isPresent(parts[0]), printed(x)), true
+	case functionOf(x) == operators.OptSelect && r.isUnguarded(parts[0]):
+		return celexpr.Print(x, r.selectOptionally), true
 	case !isEquality(x) || !isNull(parts[1]) || !r.isUnguarded(parts[0]):
 		return celexpr.Expr{}, false
 	case functionOf(x) == operators.Equals:
 		return celexpr.Not(r.isPresent(parts[0])), true
 	}
 	return r.isPresent(parts[0]), true
+}
+
+// selectOptionally prints a.?b for an unguarded a.b.
+func (r *rule) selectOptionally(x ast.Expr) (celexpr.Expr, bool) {
+	if x.Kind() != ast.SelectKind || !r.isUnguarded(x) {
+		return celexpr.Expr{}, false
+	}
+	return celexpr.Atom(celexpr.Print(x.AsSelect().Operand(), r.selectOptionally).At(celexpr.Primary) + ".?" + x.AsSelect().FieldName()), true
 }
 
 // isRemoval reports whether x reads the new value of something whose old value the rule reads too.
@@ -125,6 +137,8 @@ func zeroValue(n *schema.Node) (zero celexpr.Expr, ok bool) {
 		text = "0"
 	case n.Format == "duration":
 		text = "duration('0s')"
+	case n.Format == "date-time" || n.Format == "date":
+		text = "timestamp('0001-01-01T00:00:00Z')"
 	case slices.Contains(typedFormats, n.Format):
 		return zero, false
 	case n.Default != nil && slices.Contains([]string{"string", "integer", "boolean"}, n.Type):

@@ -261,10 +261,10 @@ func withAnchors(pattern string) (text, flaw string) {
 		return flags + start + "(" + strings.Join(inner, "|") + ")" + end
 	}
 	switch start, end := escapedAnchors(branches); {
-	case start+end != "":
-		return anchored(start, end), "| binds less tightly than ^ and $, so they do not apply to every alternative"
 	case matchesEverything(pattern, whole):
 		return anchored("^", "$"), "it matches an empty part of any value"
+	case start+end != "":
+		return anchored(start, end), "| binds less tightly than ^ and $, so they do not apply to every alternative"
 	case !hasAnchor(whole) && !isFragment(whole):
 		return anchored("^", "$"), noAnchorFlaw
 	}
@@ -289,8 +289,12 @@ func branchesOf(tokens []string) []string {
 		}
 		branches[len(branches)-1] += token
 	}
-	if last := len(tokens) - 1; len(branches) == 1 && closes == 1 && tokens[0] == "(" && tokens[last] == ")" && tokens[1] != "?" {
-		return branchesOf(tokens[1:last])
+	if last := len(tokens) - 1; len(branches) == 1 && closes == 1 && tokens[0] == "(" && tokens[last] == ")" {
+		if tokens[1] != "?" {
+			return branchesOf(tokens[1:last])
+		} else if tokens[2] == ":" {
+			return branchesOf(tokens[3:last])
+		}
 	}
 	return branches
 }
@@ -303,6 +307,9 @@ func escapedAnchors(branches []string) (start, end string) {
 		if re, err := syntax.Parse(branch, syntax.Perl); err == nil && branch != "^$" {
 			parsed = append(parsed, re)
 		}
+	}
+	if slices.Contains(branches, "^$") && slices.ContainsFunc(parsed, describesWholeValue) && !slices.ContainsFunc(parsed, hasAnchor) {
+		return "^", "$"
 	}
 	if len(parsed) < 2 {
 		return "", ""

@@ -131,6 +131,26 @@ func TestRemovingSpecIsOneNote(t *testing.T) {
 	}
 }
 
+func TestWhatFewCanMeetIsANote(t *testing.T) {
+	const fixed = `{type: object, properties: {size: {type: integer, rules: [{rule: self == oldSelf}]}}}`
+	for _, c := range []struct {
+		name, root string
+		want       finding.Severity
+	}{
+		{"a bypass in a parent", `properties: {spec: {type: object, properties: {inner: ` + fixed + `}}}`, finding.Warning},
+		{"a bypass in a template", `properties: {spec: {type: object, properties: {template: {type: object, properties: {metadata: {type: object}, spec: ` + fixed + `}}}}}`, finding.Note},
+		{"a bypass in the status", `properties: {spec: {type: object}, status: ` + fixed + `}`, finding.Note},
+		{"an error in the status", `properties: {spec: {type: object}, status: {type: object, properties: {ready: {type: integer}}, rules: [{rule: self.ready < 9}]}}`, finding.Warning},
+		{"an error on the root about the status", `{properties: {spec: {type: object}, status: {type: object, properties: {ready: {type: integer}}}}, rules: [{rule: "!has(self.status) || self.status.ready < 9"}]}`, finding.Note},
+	} {
+		root := parseSchema(t, c.root)
+		root.Type, root.Required = "object", []string{"spec"}
+		if findings := check(t, namestest.NewCRD("Widget", root)); len(findings) != 1 || findings[0].Severity != c.want {
+			t.Errorf("%s: got %+v", c.name, findings)
+		}
+	}
+}
+
 func TestGivingUpIsCounted(t *testing.T) {
 	// No number has this square, but the solver knows only linear arithmetic.
 	root := withSpec(parseSchema(t, `properties: {mode: {type: string, pattern: ^a|b$, maxLength: 9, rules: [{rule: "self == 'a' || size(self) * size(self) == 2"}]}}`))
@@ -148,7 +168,16 @@ func TestGeneratedRulesDrawNoFinding(t *testing.T) {
 	withRules := 0
 	for _, c := range archive.Files {
 		declarations, _, _ := strings.Cut(string(c.Data), "=>\n")
-		in, options := namestest.Declare(t, namestest.NewCRD("Cache", namestest.CacheSchema(t)), declarations)
+		root := namestest.CacheSchema(t)
+		declarations, properties, hasOwnSpec := strings.Cut(declarations, "\non:\n")
+		if hasOwnSpec {
+			spec := schema.Props{Type: "object"}
+			if err := yaml.UnmarshalStrict([]byte(properties), &spec.Properties); err != nil {
+				t.Fatal(err)
+			}
+			root.Properties["spec"] = spec
+		}
+		in, options := namestest.Declare(t, namestest.NewCRD("Cache", root), declarations)
 		result := emit.CRDs([]solve.Input{in}, options)
 		if finding.HasErrors(result.Findings) || !result.Outputs[0].Changed {
 			continue

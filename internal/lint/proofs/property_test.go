@@ -27,7 +27,8 @@ func drawObject(t *testing.T, random *rand.Rand) *schema.Props {
 			"self.mode != 'Fast' || has(self.size)", "!has(self.mode) || self.mode != 'fast' || has(self.name)", "!has(self.size) || self.size > 5",
 			"has(self.size) != has(self.name)", "self.size == oldSelf.size", "!has(self.size) || self.size != 1 || self.size != 2",
 			"!has(self.name) || !has(oldSelf.name) || self.name == oldSelf.name", "!has(self.surge) || self.surge >= 0",
-			"self.?mode.orValue('Slow') == 'Slow' || !has(self.size)", "has(oldSelf.name) == has(self.name)"))
+			"self.?mode.orValue('Slow') == 'Slow' || !has(self.size)", "has(oldSelf.name) == has(self.name)",
+			"self.?size.value() < 4", "!has(self.size) || self.size < 2 && self.size > 3", "!has(self.name) || self.name.matches('^a|b$')"))
 	}
 	return parseSchema(t, fmt.Sprintf(`
 type: object
@@ -60,7 +61,7 @@ func drawSchema(t *testing.T, random *rand.Rand) *schema.Props {
 }
 
 func TestServerAgreesWithEveryStep(t *testing.T) {
-	const schemas = 40
+	const schemas = 60
 	server := kubetest.Get(t)
 	replayed := map[string]int{}
 	for seed := range uint64(schemas) {

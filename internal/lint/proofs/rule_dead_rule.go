@@ -45,16 +45,72 @@ func (a *analysis) checkDeadRule(r *rule) {
 
 // isTautology reports whether a rule is true without any help from the schema.
 func (a *analysis) isTautology(r *rule) bool {
-	// These rules are true on purpose, or repeat the schema's type, or do their work by ending in an error.
+	// These rules are true on purpose, or repeat the schema's type, or have a loose pattern to blame.
 	isExempt := func(x ast.Expr) bool {
-		return isNull(x) || functionOf(x) == "type" || slices.Contains(conversions, functionOf(x)) && celexpr.Parts(x)[0].Kind() != ast.LiteralKind
+		return isNull(x) || functionOf(x) == "type" || a.repairedMatches(x) != nil
 	}
-	if r.expr().Kind() == ast.LiteralKind || slices.ContainsFunc(r.exprs, isExempt) {
+	if r.expr().Kind() == ast.LiteralKind || slices.ContainsFunc(r.exprs, isExempt) || r.refusesByError() {
 		return false
 	}
-	bare, ok := bareValue(r.node, r.parsed.Reads, false)
-	check := canonical.OfRule(r.ValidationRule)
+	decisive, err := celexpr.Parse(r.withoutIndependentTests().Text)
+	if err != nil {
+		return false
+	}
+	bare, ok := bareValue(r.node, decisive.Reads, false)
+	check := canonical.OfRule(r.withText(decisive.Text))
 	return ok && a.admits(bare, "false: "+check.ID, nil, encode.MakesFalse(check)) == prove.Impossible
+}
+
+// refusesByError reports whether a rule that is never false may still refuse values, by ending in an error:
+// for a string that does not convert, for one type of an int-or-string, or for a field that it has just found missing.
+func (r *rule) refusesByError() bool {
+	converts := func(x ast.Expr) bool {
+		return slices.Contains(conversions, functionOf(x)) && celexpr.Parts(x)[0].Kind() != ast.LiteralKind
+	}
+	// Nobody writes two bounds only to see whether a value converts.
+	isRange := func(x ast.Expr) bool {
+		parts := celexpr.Parts(x)
+		return functionOf(x) == operators.LogicalOr && subjectOf(parts[0]) != "" && subjectOf(parts[0]) == subjectOf(parts[1])
+	}
+	return slices.ContainsFunc(r.exprs, converts) && !slices.ContainsFunc(r.exprs, isRange) ||
+		len(r.intOrStringUses()) > 0 || slices.ContainsFunc(r.exprs, r.testsForUnguarded)
+}
+
+// withoutIndependentTests drops from a chain of || the operands that only ask for fields which the others do not read.
+// Those are false when the fields are left out, so the rest decides whether the rule can be false. Generated CRDs
+// have thousands of rules that differ only in such operands, and which then share one answer.
+func (r *rule) withoutIndependentTests() celexpr.Expr {
+	var rest []celexpr.Expr
+	var tested []string
+	for _, x := range operandsOf(r.expr(), operators.LogicalOr) {
+		if !onlyAsksForFields(x) {
+			rest = append(rest, printed(x))
+			continue
+		}
+		for _, test := range operandsOf(x, operators.LogicalAnd) {
+			tested = append(tested, textOf(readsOnTheWayTo(celexpr.Parts(test)[0])[0]))
+		}
+	}
+	others := celexpr.Or(rest...)
+	parsed, err := celexpr.Parse(others.Text)
+	isShared := func(read celexpr.Read) bool {
+		if len(read.Path) == 0 || read.Path[0].IsEach() {
+			return true
+		}
+		name, _ := celexpr.FieldName(read.Path[0].Name)
+		return slices.Contains(tested, celexpr.Self+"."+name) || name != read.Path[0].Name
+	}
+	if err != nil || r.parsed.UsesOldSelf() || slices.ContainsFunc(parsed.Reads, isShared) {
+		return printed(r.expr())
+	}
+	return others
+}
+
+// onlyAsksForFields reports whether x is has(self.a), or several such tests joined by &&.
+func onlyAsksForFields(x ast.Expr) bool {
+	return !slices.ContainsFunc(operandsOf(x, operators.LogicalAnd), func(test ast.Expr) bool {
+		return functionOf(test) != operators.Has || readsOnTheWayTo(celexpr.Parts(test)[0]) == nil
+	})
 }
 
 func (a *analysis) reportDeadRule(r *rule, why string, corrections []string, works func(trial) bool) {
@@ -122,12 +178,6 @@ func withOtherOperator(x ast.Expr) (celexpr.Expr, bool) {
 		same, other = other, same
 	}
 	operands := operandsOf(x, functionOf(x))
-	subjectOf := func(operand ast.Expr) string {
-		if parts := celexpr.Parts(operand); len(parts) == 2 && printed(operand).Precedence == celexpr.Comparison {
-			return textOf(parts[0])
-		}
-		return ""
-	}
 	for _, first := range operands {
 		var alike, rest []celexpr.Expr
 		for _, operand := range operands {
@@ -142,4 +192,16 @@ func withOtherOperator(x ast.Expr) (celexpr.Expr, bool) {
 		}
 	}
 	return celexpr.Expr{}, false
+}
+
+// subjectOf returns the value that a condition compares or tests, such as a for a < 1 and for !a.startsWith('b'), or "".
+func subjectOf(x ast.Expr) string {
+	parts := celexpr.Parts(x)
+	switch {
+	case functionOf(x) == operators.LogicalNot:
+		return subjectOf(parts[0])
+	case len(parts) == 2 && x.Kind() == ast.CallKind && (x.AsCall().IsMemberFunction() || printed(x).Precedence == celexpr.Comparison):
+		return textOf(parts[0])
+	}
+	return ""
 }

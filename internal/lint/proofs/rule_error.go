@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -23,7 +25,8 @@ var RuleError = finding.Rule{
 	Doc: "A rule that reads an optional field without has(), takes an int-or-string for one of its two types, or converts a value that the " +
 		"field's own pattern or enum offers, ends in an error, and the server refuses the write. If the rule reads oldSelf, " +
 		"an accepted object may never be updated again, not even to remove a finalizer.\n\n" +
-		"Test for the field or the type first. A rule is left alone if it would refuse the object anyway, with the missing field at its zero value.",
+		"Test for the field or the type first. A rule is left alone if it would refuse the object anyway, with the missing field at its zero value. " +
+		"The finding is a note if the rule is on the root and fails only on a write to /status.",
 }
 
 // checkRuleError reports the gravest way in which a rule fails.
@@ -58,16 +61,33 @@ type hazard struct {
 func (r *rule) hazards() []hazard {
 	var hazards []hazard
 	if len(r.unguarded) > 0 {
-		hazards = append(hazards, hazard{
-			explains: isMissingValue, describe: r.describeMissing,
-			fixes: func() []fix { return []fix{{replaceRule(r, r.guarded())}} },
-		})
+		hazards = append(hazards, hazard{explains: isMissingValue, describe: r.describeMissing, fixes: r.missingValueFixes})
 	}
 	return slices.Concat(hazards, r.typeHazards(), r.conversionHazards())
 }
 
+const noOptionalValue = "optional.none() dereference"
+
 func isMissingValue(cause string) bool {
-	return strings.HasPrefix(cause, "no such key") || strings.HasPrefix(cause, "index out of bounds")
+	return strings.HasPrefix(cause, "no such key") || strings.HasPrefix(cause, "index out of bounds") || cause == noOptionalValue
+}
+
+// missingValueFixes negate a test that is the wrong way round, add tests, or read zero values, which is the hardest to read.
+func (r *rule) missingValueFixes() []fix {
+	var fixes []fix
+	for _, x := range operandsOf(r.expr(), operators.LogicalOr) {
+		if r.testsForUnguarded(x) {
+			fixes = append(fixes, fix{replaceRule(r, r.rewritten(map[int64]celexpr.Expr{x.ID(): celexpr.Not(printed(x))}))})
+		}
+	}
+	return append(fixes, fix{replaceRule(r, r.guarded())}, fix{replaceRule(r, r.lenient())})
+}
+
+// testsForUnguarded reports whether x is has() of a value that the rule also reads without a guard.
+func (r *rule) testsForUnguarded(x ast.Expr) bool {
+	return functionOf(x) == operators.Has && slices.ContainsFunc(r.exprs, func(read ast.Expr) bool {
+		return r.unguarded[read.ID()] && textOf(read) == textOf(celexpr.Parts(x)[0])
+	})
 }
 
 func (r *rule) describeMissing(_ map[string]any, cause string) string {
@@ -76,8 +96,17 @@ func (r *rule) describeMissing(_ map[string]any, cause string) string {
 		n := r.nodes[x.ID()]
 		switch {
 		case !r.unguarded[x.ID()]:
+		case functionOf(x) == "value":
+			if cause == noOptionalValue && variableOf(x) == celexpr.OldSelf {
+				return nameOf(n.Path) + " has no old value, as on a create"
+			}
+			if cause == noOptionalValue {
+				return nameOf(n.Path) + " is not set"
+			}
 		case !isKey && n.Parent.IsList():
 			return nameOf(n.Parent.Path) + " has too few items"
+		case isKey && n.Parent.IsMap() && slices.Contains(r.keyVariables, celexpr.Parts(x)[len(celexpr.Parts(x))-1].AsIdent()):
+			return textOf(celexpr.Parts(x)[0]) + " lacks a key of the other map"
 		case isKey && n.Parent.IsMap() && strings.Contains(textOf(x), key):
 			return fmt.Sprintf("%s has no entry %q", nameOf(n.Parent.Path), key)
 		case isKey && n.Step().Name == celexpr.PropertyName(key):
@@ -196,7 +225,7 @@ func (a *analysis) checksWithHazardAt(n *schema.Node) []*canonical.Check {
 // reportRuleError takes a consequence with a %q for why, the cause of the error.
 func (a *analysis) reportRuleError(r *rule, c cause, h hazard, answer prove.Answer, why, consequence string) {
 	r.reported = true
-	// Other rules may have the same fault, and their findings have their own fixes.
+	// Other rules may have the same fault, and their findings have their own fixes. A fix must leave the rule something to refuse.
 	stopsFailing := func(fixed trial) bool {
 		history := fixed.NewHistory()
 		var errs field.ErrorList
@@ -204,9 +233,15 @@ func (a *analysis) reportRuleError(r *rule, c cause, h hazard, answer prove.Answ
 			errs = history.Write(step.Object).Errors
 		}
 		isPlainRefusal := func(err *field.Error) bool { return prove.EvaluationError(err) == "" }
-		return prove.ErrorOf(checkOf(fixed.Prover, r), r.node.Path, errs) == nil || slices.ContainsFunc(errs, isPlainRefusal)
+		check := checkOf(fixed.Prover, r)
+		isMended := prove.ErrorOf(check, r.node.Path, errs) == nil || slices.ContainsFunc(errs, isPlainRefusal)
+		return isMended && !a.isTautology(newRule(r.node, r.index, r.withText(check.Text)))
 	}
 	when := h.describe(answer.Object, why)
+	// Such a rule is there for the spec. Only the controller meets its error, and only with a status that it would hardly write.
+	if r.node.Parent == nil && answer.Steps[len(answer.Steps)-1].Subresource != "" {
+		c.rule.Severity = finding.Note
+	}
 	f := fault{
 		path: r.node.Path, source: r.source(), steps: answer.Steps,
 		message:     fmt.Sprintf("the rule %s on %s ends in an error when %s", r.title(), nameOf(r.node.Path), when),

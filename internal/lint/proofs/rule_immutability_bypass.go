@@ -26,7 +26,8 @@ var ImmutabilityBypass = finding.Rule{
 	Summary: "A field that a rule keeps from changing can be removed, and then set to anything.",
 	Doc: "The server runs a rule with oldSelf only if both the old and the new object have a value there. So a change that the rule refuses " +
 		"is accepted in two updates: one removes the field or a parent, or sets it to null, and the next sets the new value.\n\n" +
-		"Add a rule to the parent that forbids the removal. The finding is a note if it takes removing all of spec, or a write to /status. " +
+		"Add a rule to the parent that forbids the removal. The finding is a note if it takes removing all of spec or a write to /status, " +
+		"or if the field is in a template or a copy of another kind. " +
 		"Items of lists and entries of maps may be deleted and added again, and a rule whose message describes the removal is left alone.",
 }
 
@@ -67,9 +68,9 @@ func (a *analysis) checkImmutability() {
 
 var (
 	clauseBreak = regexp.MustCompile(`(?i)[,;.:(]|\b(but|unless|without|except|only|until|before)\b`)
-	removal     = regexp.MustCompile(`(?i)\b(remov|unset|clear|delet\w* (it|(the|this) field)\b)`)
-	negation    = regexp.MustCompile(`(?i)\b(cannot|not|never|nor?|forbidden|disallowed|prohibited)\b|n't\b`)
-	instruction = regexp.MustCompile(`(?i)^\s*(remove|unset|clear|delete)\b|\b(first|must|has to)\b`)
+	removal     = regexp.MustCompile(`(?i)\b(remov|unset|clear|omit|detach|unassign|vacat|disabl|revert|two (steps|updates)|(releas|drop|delet)\w* (it|(the|this) (field|value))\b)|^\s*(release|drop)\b|\b(released|dropped) (first|and)\b`)
+	negation    = regexp.MustCompile(`(?i)\b(cannot|not|never|nor?|forbidden|disallowed|prohibited|unsupported|refused|rejected|denied)\b|n't\b`)
+	instruction = regexp.MustCompile(`(?i)^\s*(remove|unset|clear|delete|release|drop)\b|\b(first|must|has to|two steps)\b`)
 )
 
 // describesRemoval reports whether a rule's message offers removing the field, rather than forbidding it.
@@ -103,14 +104,21 @@ func (r *rule) protections() []protection {
 	return slices.DeleteFunc(all, protection.onlyForgives)
 }
 
-// onlyForgives reports whether the rule has the form "unchanged || valid". It lets a stored value stay, and any valid one in.
+// onlyForgives reports whether the rule has the form "unchanged || valid", or "was invalid || valid". It lets a stored
+// value stay, and any valid one in. For a boolean or an enum, the second form says instead that a state cannot be left.
 func (p protection) onlyForgives() bool {
 	r, own := p.rule, p.field.Path[len(p.rule.node.Path):]
+	isOwn := func(path schema.Path) bool { return slices.Equal(path, own) }
+	isState := p.field.Type == "boolean" || len(p.field.Enum) > 0
 	var unchanged, valid bool
 	for _, x := range operandsOf(r.expr(), operators.LogicalOr) {
 		alternative := newRule(r.node, r.index, r.withText(textOf(x)))
 		if alternative.parsed.UsesOldSelf() {
-			unchanged = unchanged || slices.ContainsFunc(alternative.fieldsRead(true), func(path schema.Path) bool { return slices.Equal(path, own) })
+			unchanged = unchanged || slices.ContainsFunc(alternative.fieldsRead(true), isOwn) && (!isState || slices.ContainsFunc(alternative.fieldsRead(false), isOwn))
+			continue
+		}
+		if isState && functionOf(x) == operators.Equals {
+			// This names the one state that the field may change to.
 			continue
 		}
 		// An alternative that only lets the field be removed, or emptied, is no test of validity.
@@ -276,17 +284,7 @@ func without(object map[string]any, n *schema.Node) []map[string]any {
 }
 
 func (a *analysis) reportBypass(p protection, anchor, removed *schema.Node, answer prove.Answer) {
-	// One rule on the parent closes the gap for everything inside what is removed, so that is the cause.
-	c := a.newCause(ImmutabilityBypass, lastField(removed.Parent.Path), removed.Step().Name)
-	if slices.Equal(removed.Path, specPath) {
-		c = a.newCause(ImmutabilityBypass, a.crd.Name)
-		c.rule.Severity = finding.Note
-	}
-	// Only those who may write to /status, which is usually just the controller, can use such a gap.
-	if removed.Path.HasPrefix(schema.Properties("status")) && a.version.Subresources != nil && a.version.Subresources.Status != nil {
-		c = a.newCause(ImmutabilityBypass, "status", lastField(removed.Parent.Path), removed.Step().Name)
-		c.rule.Severity = finding.Note
-	}
+	c := a.causeOfBypass(p, removed)
 	what := nameOf(removed.Path)
 	if slices.Equal(removed.Path, p.field.Path) {
 		what = "it"
@@ -308,6 +306,32 @@ func (a *analysis) reportBypass(p protection, anchor, removed *schema.Node, answ
 			return chosen.describe(prove.Confirmed)
 		},
 	})
+}
+
+// causeOfBypass gives one cause to a rule wherever a shared type repeats it, and to all the rules inside what is removed,
+// because one rule on its parent closes the gap for them all.
+func (a *analysis) causeOfBypass(p protection, removed *schema.Node) cause {
+	if first, isRepeat := a.firstBypasses[removed.Path.String()]; isRepeat {
+		return first
+	}
+	rule, facts := ImmutabilityBypass, []string{textOf(p.rule.expr()), lastField(p.field.Path)}
+	switch {
+	case slices.Equal(removed.Path, specPath):
+		rule.Severity, facts = finding.Note, []string{a.crd.Name}
+	case removed.Path.HasPrefix(schema.Properties("status")) && a.version.Subresources != nil && a.version.Subresources.Status != nil:
+		// Only those who may write to /status, which is usually just the controller, can use such a gap.
+		rule.Severity, facts = finding.Note, append(facts, "status")
+	case slices.ContainsFunc(removed.Parent.Lineage(), isCopyOfKind):
+		// The rule came with the type of another kind, and is there for the objects of that kind.
+		rule.Severity, facts = finding.Note, append(facts, "copy")
+	}
+	c := a.newCause(rule, facts...)
+	a.firstBypasses[removed.Path.String()] = c
+	return c
+}
+
+func isCopyOfKind(n *schema.Node) bool {
+	return n.XEmbeddedResource || n.Field("metadata") != nil && n.Field("spec") != nil
 }
 
 // refusesAcceptedStep replays the accepted steps, and reports whether the first is still accepted and a later one no longer.

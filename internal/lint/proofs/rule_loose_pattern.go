@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/google/cel-go/common/ast"
 
@@ -28,38 +29,83 @@ var LoosePattern = finding.Rule{
 
 func (a *analysis) checkPatterns() {
 	for _, n := range a.constrained {
-		if repaired := a.repaired(n.Pattern); repaired != nil && !repaired.matchesNothing {
-			a.checkPatternKeyword(n, repaired)
+		for _, p := range patternsOf(n) {
+			if repaired := a.repaired(p.text); repaired != nil && !repaired.matchesNothing {
+				a.checkPatternKeyword(p, repaired)
+			}
 		}
 	}
 	for _, r := range a.rules {
 		for _, call := range r.exprs {
-			if functionOf(call) == "matches" && len(celexpr.Parts(call)) == 2 {
-				a.checkMatches(r, call)
+			if repaired := a.repairedMatches(call); repaired != nil {
+				a.checkMatches(r, call, repaired)
 			}
 		}
 	}
 }
 
-func (a *analysis) checkPatternKeyword(n *schema.Node, repaired *repairedPattern) {
-	c, mended := a.newCause(LoosePattern, n.Pattern), replacePattern(n, repaired.text)
+// patternKeyword is one of a node's patterns.
+type patternKeyword struct {
+	node *schema.Node
+	text string
+	// allOf is the index of the schema in the node's allOf that has the pattern, or -1 for the node's own.
+	allOf int
+}
+
+// patternsOf includes those in allOf, where controller-gen puts them if both a field and its type have one.
+func patternsOf(n *schema.Node) []patternKeyword {
+	patterns := []patternKeyword{{n, n.Pattern, -1}}
+	for i := range n.AllOf {
+		patterns = append(patterns, patternKeyword{n, n.AllOf[i].Pattern, i})
+	}
+	return patterns
+}
+
+func (p patternKeyword) source() string {
+	if p.allOf < 0 {
+		return p.node.Source() + ".pattern"
+	}
+	return fmt.Sprintf("%s.allOf[%d].pattern", p.node.Source(), p.allOf)
+}
+
+func (p patternKeyword) replacedBy(text string) edit {
+	e := replacePattern(p.node, text)
+	if p.allOf >= 0 {
+		e.change = func(props *schema.Props) {
+			props.AllOf = slices.Clone(props.AllOf)
+			props.AllOf[p.allOf].Pattern = text
+		}
+	}
+	return e
+}
+
+func (a *analysis) checkPatternKeyword(p patternKeyword, repaired *repairedPattern) {
+	n, c, mended := p.node, a.newCause(LoosePattern, p.text), p.replacedBy(repaired.text)
 	answer := a.ask(a.prover(), c, encode.At(n.Path, encode.Violates(mended.demands)), func(example encode.Example) []finding.Step {
 		if slippedValue(n, repaired, example) == nil {
 			return nil
 		}
 		return a.prover().Accepted(example)
 	})
-	a.reportLoosePattern(c, n, n.Source()+".pattern", "the pattern of "+nameOf(n.Path), repaired, mended, answer)
+	a.reportLoosePattern(c, n, p.source(), "the pattern of "+nameOf(n.Path), repaired, mended, answer)
+}
+
+// repairedMatches returns nil unless x is a call of matches() whose pattern may admit too much.
+func (a *analysis) repairedMatches(x ast.Expr) *repairedPattern {
+	if functionOf(x) != "matches" || len(celexpr.Parts(x)) != 2 {
+		return nil
+	}
+	pattern, _ := stringLiteral(celexpr.Parts(x)[1])
+	if repaired := a.repaired(pattern); repaired != nil && !repaired.isSearch && !repaired.matchesNothing {
+		return repaired
+	}
+	return nil
 }
 
 // checkMatches reports a pattern only if mending it makes the rule refuse more. So a negated matches(), which is a search, is left alone.
-func (a *analysis) checkMatches(r *rule, call ast.Expr) {
+func (a *analysis) checkMatches(r *rule, call ast.Expr, repaired *repairedPattern) {
 	parts := celexpr.Parts(call)
 	pattern, _ := stringLiteral(parts[1])
-	repaired := a.repaired(pattern)
-	if repaired == nil || repaired.isSearch || repaired.matchesNothing {
-		return
-	}
 	c := a.newCause(LoosePattern, pattern)
 	mended := replaceRule(r, r.rewritten(map[int64]celexpr.Expr{parts[1].ID(): celexpr.String(repaired.text)}))
 	if a.prover().Impossible(encode.At(r.node.Path, encode.Violates(mended.demands))) {
@@ -89,10 +135,15 @@ func (a *analysis) reportLoosePattern(c cause, n *schema.Node, source, subject s
 	if value := slippedValue(n, repaired, answer.Example); value != nil {
 		admitted = shortened(canonical.JSON(value))
 	}
+	consequence := "The server stores such values, and the controller has to cope with them."
+	if repaired.flaw == quotedFlaw {
+		admitted = "only values with quotes in them, such as " + admitted
+		consequence = "The server refuses the values that were meant."
+	}
 	a.report(c, fault{
 		path: n.Path, source: source, steps: answer.Steps,
 		message:     fmt.Sprintf("%s admits %s: %s", subject, admitted, repaired.flaw),
-		consequence: "The server stores such values, and the controller has to cope with them.",
+		consequence: consequence,
 		advice: func() string {
 			// The witness is itself a write that the fix refuses, so the fix is a breaking change.
 			chosen, ok := a.firstThatWorks([]fix{{mended}}, func(fixed trial) bool { return fixed.Accepted(answer.Example) == nil })

@@ -27,8 +27,17 @@ var Unsatisfiable = finding.Rule{
 		"Correct one of the two sides. A field or value that one rule bans by name, as when a shared type is narrowed, is left alone.",
 }
 
-func hasObjectKeywords(n *schema.Node) bool {
+// hasObjectKeywords reports whether an object has keywords that tie its fields to each other.
+func hasObjectKeywords(n *schema.Props) bool {
 	return len(n.Properties) > 0 && (len(n.OneOf) > 0 || len(n.AnyOf) > 0 || n.Not != nil || n.MaxProperties != nil)
+}
+
+// hasValueKeywords reports whether a string, a number or a list has keywords that may contradict each other in a way
+// that comparing bounds does not show: an allOf, a format beside a pattern or a length, or several items that must differ.
+func hasValueKeywords(n *schema.Props) bool {
+	return len(n.Properties) == 0 && len(n.AllOf) > 0 ||
+		n.Type == "string" && n.Format != "" && (n.Pattern != "" || n.MaxLength != nil) ||
+		n.XListType != nil && *n.XListType != "atomic" && n.MinItems != nil && *n.MinItems > 1
 }
 
 // checkUnsatisfiable goes from the leaves up, because what makes a field unusable may make its parents so too.
@@ -38,7 +47,7 @@ func (a *analysis) checkUnsatisfiable() {
 		a.checkFormatBounds(n)
 		a.checkEmptyPattern(n)
 		rules := a.rulesOf(n)
-		if hasObjectKeywords(n) || slices.ContainsFunc(rules, func(r *rule) bool { return !r.passesWithAllFields() }) {
+		if hasObjectKeywords(n.Props) || hasValueKeywords(n.Props) || slices.ContainsFunc(rules, func(r *rule) bool { return !r.passesWithAllFields() }) {
 			u := &usability{analysis: a, node: n, rules: rules, value: a.prover().ValueAt(n.Path), bans: bans}
 			u.check()
 			bans = u.bans
@@ -66,14 +75,17 @@ func (r *rule) passesWithAllFields() bool {
 
 // use is something that an object may want to do: have a value at a node, or have this enum value there.
 type use struct {
-	node      *schema.Node
-	enumValue *string
+	node *schema.Node
+	// enumValue is a string or an integer, or nil.
+	enumValue any
+	// isState is set for an enum value that transition rules must lead to.
+	isState bool
 }
 
 func (u use) String() string {
 	switch {
 	case u.enumValue != nil:
-		return fmt.Sprintf("%s can never be %q", nameOf(u.node.Path), *u.enumValue)
+		return fmt.Sprintf("%s can never be %s", nameOf(u.node.Path), canonical.JSON(u.enumValue))
 	case u.node.Parent == nil:
 		return "no object is valid"
 	}
@@ -90,10 +102,16 @@ type usability struct {
 	bans []*canonical.Check
 }
 
-// constraints returns the node's checks that can tie one field to another.
+// constraints returns the node's checks that can tie one field to another, and those of hasValueKeywords.
 func (u *usability) constraints() []*canonical.Check {
 	keywords := []canonical.Keyword{canonical.Rule, canonical.OneOf, canonical.AnyOf, canonical.Not, canonical.MaxProperties}
-	return slices.DeleteFunc(slices.Clone(u.value.Checks), func(c *canonical.Check) bool { return !slices.Contains(keywords, c.Keyword) })
+	hasMore := hasValueKeywords(u.node.Props)
+	if hasMore && u.node.Type != "integer" {
+		keywords = append(keywords, canonical.Format, canonical.Unique)
+	}
+	return slices.DeleteFunc(slices.Clone(u.value.Checks), func(c *canonical.Check) bool {
+		return !slices.Contains(keywords, c.Keyword) && !(hasMore && strings.HasPrefix(c.Source, u.value.Source+".allOf["))
+	})
 }
 
 // reads returns what the node's constraints depend on.
@@ -102,7 +120,7 @@ func (u *usability) reads() []celexpr.Read {
 	for _, r := range u.rules {
 		reads = append(reads, r.parsed.Reads...)
 	}
-	if hasObjectKeywords(u.node) {
+	if hasObjectKeywords(u.node.Props) {
 		for _, child := range u.node.Children() {
 			reads = append(reads, celexpr.Read{Path: schema.Path{child.Step()}, Shallow: true})
 		}
@@ -112,14 +130,23 @@ func (u *usability) reads() []celexpr.Read {
 
 // uses lists the node itself, the optional fields that its constraints read, and their enum values, parents first.
 func (u *usability) uses() []use {
-	var named []string
+	var named []any
 	for _, r := range u.rules {
-		named = append(named, r.stringLiterals()...)
+		for _, x := range r.exprs {
+			if text, ok := stringLiteral(x); ok {
+				named = append(named, text)
+			} else if number, ok := intLiteral(x); ok {
+				named = append(named, number)
+			}
+		}
 	}
 	nodes := []*schema.Node{u.node}
 	for _, read := range u.reads() {
-		n := u.node
-		for _, step := range read.Path {
+		n, path := u.node, read.Path
+		if list := u.node.At(path); list != nil && list.IsList() && !read.Shallow && len(enumValues(list.Child(schema.Step{Kind: schema.Each}))) > 0 {
+			path = path.Each()
+		}
+		for _, step := range path {
 			n = childOf(n, step)
 			if n != nil && !slices.ContainsFunc(nodes, func(known *schema.Node) bool { return slices.Equal(known.Path, n.Path) }) {
 				nodes = append(nodes, n)
@@ -131,11 +158,12 @@ func (u *usability) uses() []use {
 		if n == u.node || n.IsOptional() || n.Step().IsEach() {
 			fields = append(fields, use{node: n})
 		}
-		// One value stands for all those that no rule names.
+		// Below the node itself, one value stands for all those that no rule names.
 		hasUnnamed := false
-		for _, value := range enumStrings(n) {
-			if isNamed := slices.Contains(named, value); isNamed || !hasUnnamed {
-				values = append(values, use{n, &value})
+		for _, value := range enumValues(n) {
+			if isNamed := slices.Contains(named, value); isNamed || !hasUnnamed || n == u.node {
+				isState := slices.ContainsFunc(u.rules, func(r *rule) bool { return r.leadsFromOtherState(n, value) })
+				values = append(values, use{n, value, isState})
 				hasUnnamed = hasUnnamed || !isNamed
 			}
 		}
@@ -146,8 +174,12 @@ func (u *usability) uses() []use {
 // condition says that a value of the node under search has the use.
 func (u *usability) condition(wanted use) encode.Condition {
 	path := wanted.node.Path[len(u.node.Path):]
-	if wanted.enumValue != nil {
-		return encode.Below(path, encode.OneOf(*wanted.enumValue))
+	switch {
+	case wanted.isState:
+		// That an object may stay in a state does not help if none can enter it.
+		return encode.Newly(encode.Below(path, encode.OneOf(wanted.enumValue)))
+	case wanted.enumValue != nil:
+		return encode.Below(path, encode.OneOf(wanted.enumValue))
 	}
 	return encode.Below(path)
 }
@@ -189,17 +221,65 @@ func (u *usability) check() {
 func (u *usability) findBans(impossible []use) {
 	bare, _ := bareValue(u.node, u.reads(), true)
 	for _, c := range u.constraints() {
+		i := slices.IndexFunc(u.rules, func(r *rule) bool { return checkOf(u.prover(), r) == c })
 		excludes := func(wanted use) bool {
 			if wanted.node == u.node && wanted.enumValue == nil {
 				// Any other rule that nothing passes is a mistake.
 				return c.Text == "false"
 			}
-			return u.admits(bare, "", nil, encode.Passes(c), u.condition(wanted)) == prove.Impossible
+			if i >= 0 && u.bansAllThatIsOffered(u.rules[i], wanted) {
+				return true
+			}
+			return (i < 0 || u.couldBan(u.rules[i], wanted, bare)) && u.admits(bare, "", nil, encode.Passes(c), u.condition(wanted)) == prove.Impossible
 		}
 		if slices.ContainsFunc(impossible, excludes) {
 			u.bans = append(u.bans, c)
 		}
 	}
+}
+
+// couldBan is false for a rule that, if it excludes a use, shows signs of doing so by mistake.
+func (u *usability) couldBan(r *rule, wanted use, bare prove.Value) bool {
+	if text, isText := wanted.enumValue.(string); isText {
+		literals := r.stringLiterals()
+		misspells := func(literal string) bool {
+			meant, ok := r.meantValue(literal, enumStrings(wanted.node))
+			return ok && meant == text
+		}
+		// If the value does not convert, rule-error has the better explanation.
+		namesNothing := len(literals) == 0 && text != "" && r.node == wanted.node && len(r.conversionHazards()) == 0
+		if wanted.isState || namesNothing || slices.ContainsFunc(literals, misspells) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.exprs, func(x ast.Expr) bool {
+		isContradiction := functionOf(x) == operators.LogicalAnd && u.admits(bare, "", nil, holds(printed(x))) == prove.Impossible
+		return isContradiction || comparesItemsWithEachOther(x)
+	})
+}
+
+// comparesItemsWithEachOther reports whether x is a loop whose body is another loop over the same list.
+func comparesItemsWithEachOther(x ast.Expr) bool {
+	outer, ok := asMacro(x)
+	if !ok || len(outer.Body) != 1 {
+		return false
+	}
+	inner, ok := asMacro(outer.Body[0])
+	return ok && textOf(inner.Target) == textOf(outer.Target)
+}
+
+// bansAllThatIsOffered reports whether a rule names, and so bans on purpose, the few items that a rule further down offers.
+func (u *usability) bansAllThatIsOffered(r *rule, wanted use) bool {
+	list := wanted.node.Parent
+	if wanted.enumValue != nil || list == nil || !list.IsList() {
+		return false
+	}
+	return slices.ContainsFunc(u.analysis.rules, func(own *rule) bool {
+		offered := own.stringLiterals()
+		isUnnamed := func(text string) bool { return !slices.Contains(r.stringLiterals(), text) }
+		isBetween := len(own.node.Path) > len(r.node.Path) && list.Path.HasPrefix(own.node.Path)
+		return isBetween && len(offered) > 0 && !slices.ContainsFunc(offered, isUnnamed)
+	})
 }
 
 func (u *usability) reportUse(wanted use) {
@@ -218,7 +298,7 @@ func (u *usability) reportUse(wanted use) {
 	for _, c := range culprits {
 		facts = append(facts, c.ID)
 		if c.Keyword != canonical.Rule {
-			names = append(names, "its "+string(c.Keyword))
+			names = append(names, "the "+string(c.Keyword))
 		}
 	}
 	for _, r := range rules {
@@ -235,7 +315,7 @@ func (u *usability) reportUse(wanted use) {
 	}
 	u.report(c, fault{
 		path: wanted.node.Path, source: culprits[0].Source, steps: answer.Steps, message: wanted.String() + u.likelyCause(rules),
-		consequence: fmt.Sprintf("No such object passes %s on %s, together with the rest of the schema.", strings.Join(names, " and "), nameOf(u.node.Path)),
+		consequence: fmt.Sprintf("No such object passes %s on %s, together with the rest of the schema.", strings.Join(slices.Compact(names), " and "), nameOf(u.node.Path)),
 		advice: func() string {
 			return u.advise(u.fixes(wanted, rules), u.allowsEverything(wanted), "Correct the constraint or the fields that it reads, or remove what cannot be used.")
 		},
@@ -246,7 +326,7 @@ func (u *usability) reportUse(wanted use) {
 func (a *analysis) refusedFor(wanted use, path schema.Path, checks []*canonical.Check) func(encode.Example) []finding.Step {
 	return func(example encode.Example) []finding.Step {
 		values := wanted.node.Path.Values(example.Object)
-		if len(values) == 0 || wanted.enumValue != nil && !slices.Contains(values, any(*wanted.enumValue)) {
+		if len(values) == 0 || wanted.enumValue != nil && !slices.Contains(values, wanted.enumValue) {
 			return nil
 		}
 		history := a.prover().NewHistory()
@@ -256,7 +336,7 @@ func (a *analysis) refusedFor(wanted use, path schema.Path, checks []*canonical.
 			return slices.ContainsFunc(checks, func(c *canonical.Check) bool { return prove.ErrorOf(c, path, field.ErrorList{err}) != nil })
 		}
 		// A junction that fails also reports the errors of its closest branch.
-		isJunction := slices.ContainsFunc(checks, func(c *canonical.Check) bool { return len(c.Branches) > 0 })
+		isJunction := slices.ContainsFunc(checks, func(c *canonical.Check) bool { return len(c.Branches) > 0 || strings.Contains(c.Source, ".allOf[") })
 		if !ok || !slices.ContainsFunc(errs, isExpected) || !isJunction && slices.ContainsFunc(errs, func(err *field.Error) bool { return !isExpected(err) }) {
 			return nil
 		}
@@ -273,7 +353,7 @@ func (u *usability) likelyCause(rules []*rule) string {
 	return ""
 }
 
-// fixes undo the usual causes: a misspelt enum value, a missing has(), a default, and a rule that states what is forbidden.
+// fixes undo the usual causes: a misspelt enum value, a missing has(), && for ||, a default, and a rule that states what is forbidden.
 func (u *usability) fixes(wanted use, rules []*rule) []fix {
 	var fixes []fix
 	for _, r := range rules {
@@ -282,6 +362,14 @@ func (u *usability) fixes(wanted use, rules []*rule) []fix {
 		}
 		if len(r.unguarded) > 0 {
 			fixes = append(fixes, fix{replaceRule(r, r.guarded())})
+		}
+		for _, x := range slices.Backward(r.exprs) {
+			if functionOf(x) != operators.LogicalAnd {
+				continue
+			}
+			if other, ok := withOtherOperator(x); ok {
+				fixes = append(fixes, fix{replaceRule(r, r.rewritten(map[int64]celexpr.Expr{x.ID(): other}))})
+			}
 		}
 	}
 	for _, read := range u.reads() {

@@ -3,7 +3,6 @@ package proofs
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -21,10 +20,10 @@ import (
 // This file has the single keywords that make a field unusable.
 
 // boundOutsideFormat returns "minimum" or "maximum" if that bound of an integer does not fit its format, and otherwise "".
-func boundOutsideFormat(n *schema.Node) string {
-	limit := math.Ldexp(1, 63)
+func boundOutsideFormat(n *schema.Props) string {
+	limit := float64(1 << 63)
 	if n.Format == "int32" {
-		limit = math.Ldexp(1, 31)
+		limit = 1 << 31
 	}
 	switch {
 	case n.Type != "integer":
@@ -39,7 +38,7 @@ func boundOutsideFormat(n *schema.Node) string {
 
 // checkFormatBounds asks the newest server, whichever is chosen: the field stops working when a cluster is upgraded.
 func (a *analysis) checkFormatBounds(n *schema.Node) {
-	keyword := boundOutsideFormat(n)
+	keyword := boundOutsideFormat(n.Props)
 	if keyword == "" {
 		return
 	}

@@ -49,8 +49,20 @@ func isEquality(x ast.Expr) bool {
 	return functionOf(x) == operators.Equals || functionOf(x) == operators.NotEquals
 }
 
-// isRead reports whether x is a.b or a[b].
-func isRead(x ast.Expr) bool { return x.Kind() == ast.SelectKind || functionOf(x) == operators.Index }
+// isRead reports whether x is a.b, a[b] or a.value(), each of which fails if there is no such value.
+func isRead(x ast.Expr) bool {
+	return x.Kind() == ast.SelectKind || functionOf(x) == operators.Index || functionOf(x) == "value"
+}
+
+// isLastItem reports whether x is a[size(a) - 1].
+func isLastItem(x ast.Expr) bool {
+	parts := celexpr.Parts(x)
+	if functionOf(x) != operators.Index || functionOf(parts[1]) != operators.Subtract {
+		return false
+	}
+	index := celexpr.Parts(parts[1])
+	return functionOf(index[0]) == "size" && textOf(celexpr.Parts(index[0])[0]) == textOf(parts[0]) && textOf(index[1]) == "1"
+}
 
 // readsOnTheWayTo returns the chain of selections and indexes that ends in x, innermost first.
 func readsOnTheWayTo(x ast.Expr) []ast.Expr {

@@ -131,6 +131,14 @@ func Previously(c Condition) Condition {
 	}}
 }
 
+// Newly holds if the value meets the condition, and replaces none that did.
+// If that is impossible, no sequence of writes leads to a value that meets it.
+func Newly(c Condition) Condition {
+	return Condition{needs: c.needs, test: func(e *encoder, now place, before *place) logic.Formula {
+		return logic.And(c.test(e, now, before), logic.Not(Previously(c).test(e, now, before)))
+	}}
+}
+
 // Fails is the goal of a value at path, null included, that fails one of the new schema's checks.
 func Fails(path schema.Path, c *canonical.Check) Goal {
 	return Goal{path: path, Condition: Violates(c)}
