@@ -31,7 +31,7 @@ func (s *Schemas) server() kube.Version { return cmp.Or(s.Server, kube.Newest) }
 // The cases of an expression can multiply. These bound the expressions that are read for a question, and for one rule.
 const (
 	maxWork     = 100_000
-	maxRuleWork = 8_000
+	maxRuleWork = 20_000
 )
 
 // encoder builds the formulas of one question.
