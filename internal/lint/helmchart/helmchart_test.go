@@ -77,7 +77,8 @@ func TestBraces(t *testing.T) {
 	helm, _ := exec.LookPath("helm")
 	for description, harmful := range map[string]bool{
 		"é {{item.title}}": true, "é {{ name }}": true, "é {{ .Name }}": true, "é {{ $labels.instance }}": true, "é {{ a-b }}": true, "é {{}}": true,
-		"é {{ .cluster.name | upper }}": true, "é {{ upper .name }}": true,
+		"é {{ .cluster.name | upper }}": true, "é {{ upper .name }}": true, `é {{ printf "%s" (lower .Name) }}`: true,
+		"é {{ range .Alerts }}{{ .Name }}{{ end }}": true, "é {{ if .Firing }}a{{ end }}": true, "é {{ if (not .Values.off) }}a{{ end }}": false,
 		`é {{ "{{" }}`: false, "é {{`{{ .Name }}`}}": false, "é {{ .Release.Name | upper }}": false, "é {{ now }}": false, "é }} {": false,
 		"é {{ with .Chart }}{{ .Name }}{{ end }}": false,
 	} {

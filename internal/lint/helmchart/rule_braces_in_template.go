@@ -51,7 +51,8 @@ func checkBraces(f chartFile, text []byte) []finding.Finding {
 		more = fmt.Sprintf("The file has %d such places.", len(strays))
 	}
 	start := max(bytes.LastIndex(text[:strays[0].Pos], []byte("{{")), 0)
-	return []finding.Finding{f.finding(BracesInTemplate, text, start, fmt.Sprintf("Helm takes %s in this CRD for a template action", strays[0]),
+	action, _, _ := bytes.Cut(text[start:], []byte("}}"))
+	return []finding.Finding{f.finding(BracesInTemplate, text, start, fmt.Sprintf("Helm takes %s}} in this CRD for a template action", bytes.Join(bytes.Fields(action), []byte(" "))),
 		finding.Lines(`Nothing of that name exists in a chart, so "helm install" fails, or the text disappears from the CRD.`, more, bracesAdvice))}
 }
 
@@ -65,32 +66,42 @@ func offsetOfError(text []byte, err error) int {
 	return offset
 }
 
-// strayActions returns the actions that name something which a chart does not have. It leaves out the bodies of
+// strayActions returns the pipelines of the actions that name something which a chart does not have. It leaves out the bodies of
 // "with" and "range", where a name is that of another value's field.
-func strayActions(list *parse.ListNode) []*parse.ActionNode {
+func strayActions(list *parse.ListNode) []*parse.PipeNode {
 	if list == nil {
 		return nil
 	}
-	var strays []*parse.ActionNode
+	var strays []*parse.PipeNode
 	for _, node := range list.Nodes {
+		var pipe *parse.PipeNode
+		var inside []*parse.PipeNode
 		switch node := node.(type) {
 		case *parse.IfNode:
-			strays = slices.Concat(strays, strayActions(node.List), strayActions(node.ElseList))
+			pipe, inside = node.Pipe, slices.Concat(strayActions(node.List), strayActions(node.ElseList))
+		case *parse.RangeNode:
+			pipe = node.Pipe
+		case *parse.WithNode:
+			pipe = node.Pipe
 		case *parse.ActionNode:
-			words := node.Pipe.Cmds[0].Args
-			if _, isCall := words[0].(*parse.IdentifierNode); isCall && len(words) > 1 {
-				words = words[1:]
-			}
-			if slices.ContainsFunc(words, isUnknown) {
-				strays = append(strays, node)
-			}
+			pipe = node.Pipe
 		}
+		if pipe != nil && isUnknown(pipe) {
+			strays = append(strays, pipe)
+		}
+		strays = append(strays, inside...)
 	}
 	return strays
 }
 
 func isUnknown(word parse.Node) bool {
 	switch word := word.(type) {
+	case *parse.PipeNode:
+		words := word.Cmds[0].Args
+		if _, isCall := words[0].(*parse.IdentifierNode); isCall && len(words) > 1 {
+			words = words[1:]
+		}
+		return slices.ContainsFunc(words, isUnknown)
 	case *parse.FieldNode:
 		return !slices.Contains(helmObjects, word.Ident[0])
 	case *parse.IdentifierNode:
