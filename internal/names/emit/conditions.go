@@ -31,11 +31,15 @@ func (s scope) isDerived() []literal {
 
 // term writes one operand of the outermost "&&" of a "when".
 func (s scope) term(term *condition.Condition) celexpr.Expr {
+	// A term stands outside the loops that it does not read, so their items are no proof that anything exists.
+	bindings := slices.DeleteFunc(s.bindings(), func(b condition.Binding) bool {
+		return len(b.Path) > len(s.anchor.Path) && !slices.ContainsFunc(term.Reads(), func(read schema.Path) bool { return read.HasPrefix(b.Path) })
+	})
 	var alternatives []celexpr.Expr
 	for _, alternative := range term.Alternatives() {
 		e, ok := s.chainedTerm(alternative)
 		if !ok {
-			e = alternative.CEL(condition.Scope{Dialect: s.dialect, Bindings: s.bindings()})
+			e = alternative.CEL(condition.Scope{Dialect: s.dialect, Bindings: bindings})
 		}
 		alternatives = append(alternatives, e)
 	}
