@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sigs.k8s.io/controller-tools/pkg/markers"
+	"sigs.k8s.io/controller-tools/pkg/webhook"
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
@@ -33,6 +34,8 @@ type field struct {
 	origin *gomarkers.Origin
 	// declaration is the struct field that is the node, or that holds it as an element.
 	declaration gomarkers.Declaration
+	// isDecodedOnWrite is set if a webhook decodes each object of the kind before the server stores it.
+	isDecodedOnWrite bool
 }
 
 func (f field) hasGoType(name string) bool { return slices.Contains(f.origin.TypeNames, name) }
@@ -57,13 +60,15 @@ func checkFields(set *gocrd.Set) []finding.Finding {
 			first.Related = append(first.Related, finding.Place{Position: f.Position, CRD: f.CRD, Version: f.Version, Path: f.Path})
 		}
 	}
+	webhooks := webhooksIn(set.Roots)
 	for _, def := range set.CRDs {
+		isDecoded := slices.ContainsFunc(webhooks, func(w webhook.Config) bool { return decodesEachWrite(w, def) })
 		for _, version := range def.Spec.Versions {
 			kind, ok := set.KindOf(def, version.Name)
 			if !ok || !version.Served || version.Deprecated || version.Schema == nil {
 				continue
 			}
-			walk(field{Node: schema.Root(schema.OfVersion(&version)), origin: kind.Origin}, func(at field) {
+			walk(field{Node: schema.Root(schema.OfVersion(&version)), origin: kind.Origin, isDecodedOnWrite: isDecoded}, func(at field) {
 				for _, check := range fieldChecks {
 					if f, found := check(at); found {
 						f.CRD, f.Version, f.Path = def.Name, version.Name, at.Path.String()
@@ -78,7 +83,7 @@ func checkFields(set *gocrd.Set) []finding.Finding {
 
 func walk(parent field, visit func(field)) {
 	for _, node := range parent.Children() {
-		child := field{Node: node, origin: parent.origin.Child(node.Step()), declaration: parent.declaration}
+		child := field{Node: node, origin: parent.origin.Child(node.Step()), declaration: parent.declaration, isDecodedOnWrite: parent.isDecodedOnWrite}
 		if child.origin == nil {
 			continue
 		}

@@ -3,13 +3,19 @@ package gochecks
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	"sigs.k8s.io/controller-tools/pkg/webhook"
 
 	"github.com/namesake/namesake/internal/automata"
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/schema"
 )
@@ -22,6 +28,7 @@ var UndecodableDuration = finding.Rule{
 		"The server stores \"1d\", the controller's client fails to decode the list that holds it, and the controller then sees no " +
 		"object of that kind at all.\n\n" +
 		"Give the field the pattern that the finding shows. Fields of the status are not reported, because the controller writes them. " +
+		"Nor is a kind whose +kubebuilder:webhook marker is in the loaded packages, because the webhook refuses what it cannot decode. " +
 		"This rule needs the Go types: use --from.",
 }
 
@@ -32,7 +39,7 @@ const goDuration = `^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|
 const advisedPattern = `^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`
 
 func checkDuration(f field) (finding.Finding, bool) {
-	if f.Type != "string" || f.Path[0].Name == "status" || !f.hasGoType("k8s.io/apimachinery/pkg/apis/meta/v1.Duration") {
+	if f.Type != "string" || f.isDecodedOnWrite || f.Path[0].Name == "status" || !f.hasGoType("k8s.io/apimachinery/pkg/apis/meta/v1.Duration") {
 		return finding.Finding{}, false
 	}
 	// Without the format, CEL's duration() fails on the same strings as Go does, so a rule above may be the guard.
@@ -47,6 +54,31 @@ func checkDuration(f field) (finding.Finding, bool) {
 	help := "One such object keeps the controller from listing any object of its kind. These markers admit only what Go can decode:\n" +
 		f.markers("Type=string", "Pattern=`"+advisedPattern+"`")
 	return UndecodableDuration.At(f.declaration.Position, message, help), true
+}
+
+// webhooksIn returns the admission webhooks that markers declare. The webhook generator reports those that do not parse.
+func webhooksIn(pkgs []*loader.Package) []webhook.Config {
+	var webhooks []webhook.Config
+	for _, pkg := range pkgs {
+		for _, comment := range gomarkers.Comments(pkg) {
+			if !strings.HasPrefix(comment.Text, "+"+webhook.ConfigDefinition.Name+":") {
+				continue
+			}
+			if parsed, err := webhook.ConfigDefinition.Parse(comment.Text); err == nil {
+				webhooks = append(webhooks, parsed.(webhook.Config))
+			}
+		}
+	}
+	return webhooks
+}
+
+// decodesEachWrite reports whether no create or update of a CRD's objects succeeds without the webhook's answer.
+func decodesEachWrite(w webhook.Config, def *apiextensionsv1.CustomResourceDefinition) bool {
+	has := func(list []string, wanted string) bool {
+		return slices.ContainsFunc(list, func(item string) bool { return item == "*" || strings.EqualFold(item, wanted) })
+	}
+	return strings.EqualFold(w.FailurePolicy, "fail") && has(w.Groups, def.Spec.Group) && has(w.Resources, def.Spec.Names.Plural) &&
+		has(w.Verbs, "create") && has(w.Verbs, "update")
 }
 
 func isReadFromAbove(node *schema.Node) bool {

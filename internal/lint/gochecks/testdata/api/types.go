@@ -98,3 +98,14 @@ type Shared struct {
 type Status struct {
 	Took metav1.Duration `json:"took"`
 }
+
+// +kubebuilder:webhook:path=/a,mutating=false,failurePolicy=fail,sideEffects=None,groups=example.com,resources=gadgets,verbs=create;update,versions=api,name=a.example.com,admissionReviewVersions=v1
+// +kubebuilder:webhook:path=/b,mutating=false,failurePolicy=ignore,sideEffects=None,groups=example.com,resources=widgets,verbs=create;update,versions=api,name=b.example.com,admissionReviewVersions=v1
+
+// +kubebuilder:object:root=true
+type Gadget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Every metav1.Duration `json:"every"`
+}
