@@ -19,7 +19,7 @@ var (
 
 // TestManual runs each console block among the files that the page shows. -update records the output.
 func TestManual(t *testing.T) {
-	for _, name := range []string{"../README.md", "test.md", "generator.md", "markers.md", "patch.md", "policies.md", "lint.md", "validate.md", "input-output.md", "configuration.md", "scan.md"} {
+	for _, name := range []string{"../README.md", "test.md", "generator.md", "markers.md", "patch.md", "policies.md", "lint.md", "proofs.md", "validate.md", "input-output.md", "configuration.md", "scan.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path, dir := filepath.Join("../../docs", name), t.TempDir()
