@@ -52,6 +52,7 @@ func Compare(old, next *Set, opts Options) (findings []finding.Finding, compared
 		names, added = append(names, name), append(added, next.crds[name])
 	}
 	changes := make([][]*change, len(names))
+	searches := shortlist{byCause: map[groupKey][]candidate{}}
 	err = inParallel(len(names), func(i int) error {
 		p, err := newPair(names[i], old, next, opts)
 		if p == nil {
@@ -61,6 +62,7 @@ func Compare(old, next *Set, opts Options) (findings []finding.Finding, compared
 		if !opts.All && !opts.ReleaseNotes {
 			changes[i] = slices.DeleteFunc(changes[i], (*change).isSafe)
 		}
+		searches.offer(i, changes[i])
 		return nil
 	})
 	if err != nil {

@@ -12,15 +12,18 @@ import (
 // group is the changes that have one cause, and make one finding.
 type group []*change
 
+type groupKey struct {
+	rule, cause string
+	verdict     finding.Verdict
+}
+
+func (c *change) groupKey() groupKey { return groupKey{c.rule.ID, c.cause, c.verdict()} }
+
 func groupByCause(changes []*change) []group {
-	type key struct {
-		rule, cause string
-		verdict     finding.Verdict
-	}
 	var groups []group
-	index := map[key]int{}
+	index := map[groupKey]int{}
 	for _, c := range changes {
-		k := key{c.rule.ID, c.cause, c.verdict()}
+		k := c.groupKey()
 		if _, seen := index[k]; !seen {
 			index[k] = len(groups)
 			groups = append(groups, nil)
@@ -29,9 +32,6 @@ func groupByCause(changes []*change) []group {
 	}
 	return groups
 }
-
-// maxSearches is how many places of one cause are searched for a witness.
-const maxSearches = 4
 
 // evidence is a change whose claim the server's code has confirmed.
 type evidence struct {
@@ -44,9 +44,9 @@ type evidence struct {
 func (g group) search() (*evidence, error) {
 	claimed := slices.DeleteFunc(slices.Clone(g), func(c *change) bool { return len(c.claims) == 0 })
 	// The shallowest place has the smallest witness.
-	slices.SortStableFunc(claimed, func(a, b *change) int { return len(a.claims[0].At) - len(b.claims[0].At) })
+	slices.SortStableFunc(claimed, func(a, b *change) int { return a.depth() - b.depth() })
 	var firstErr error
-	for _, c := range claimed[:min(len(claimed), maxSearches)] {
+	for _, c := range claimed {
 		for _, claim := range c.claims {
 			witness, err := claim.Witness(claim.Claim)
 			if witness != nil {

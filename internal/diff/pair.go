@@ -28,7 +28,8 @@ type pair struct {
 // side is one side of a CRD. Its definition has the server's defaults.
 type side struct {
 	*manifest.CRD
-	document *manifest.Document
+	// faults are the parts of the document that decoding has dropped.
+	faults []manifest.Fault
 	// hasWebhook is set if a webhook converts between its versions, by its own spec or by a patch.
 	hasWebhook bool
 	// storedVersions is as written. Only a CRD that was read from a cluster has it.
@@ -42,8 +43,8 @@ func newPair(name string, oldSet, newSet *Set, opts Options) (*pair, error) {
 		oldSet.patchedWebhooks[name] == newSet.patchedWebhooks[name] {
 		return nil, nil
 	}
-	oldSide, oldErr := oldSet.decode(name)
-	newSide, newErr := newSet.decode(name)
+	oldSide, oldErr := oldSet.decode(name, opts.ReleaseNotes)
+	newSide, newErr := newSet.decode(name, opts.ReleaseNotes)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
@@ -65,18 +66,22 @@ func (s *side) compileError(label string, server kube.Version) error {
 	return nil
 }
 
-// decode returns nil if the set has no such CRD.
-func (s *Set) decode(name string) (*side, error) {
+// decode returns nil if the set has no such CRD. Without descriptions, each long one is only a digest, which is much faster.
+func (s *Set) decode(name string, withDescriptions bool) (*side, error) {
 	if !s.Has(name) {
 		return nil, nil
 	}
-	crd, err := s.crds[name].CRD()
+	document, faults := s.crds[name].Outline()
+	if withDescriptions {
+		document = s.crds[name]
+	}
+	crd, err := document.CRD()
 	if err != nil {
 		return nil, err
 	}
 	conversion := crd.Def.Spec.Conversion
 	decoded := &side{
-		CRD: crd, document: s.crds[name], storedVersions: crd.Def.Status.StoredVersions,
+		CRD: crd, faults: faults, storedVersions: crd.Def.Status.StoredVersions,
 		hasWebhook: s.patchedWebhooks[name] || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter,
 	}
 	crd.Def = kube.DefaultedCRD(crd.Def)

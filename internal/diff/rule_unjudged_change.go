@@ -94,12 +94,12 @@ func (p *pair) compareUnclaimed() {
 
 // compareUnknownFields looks for keys that decoding has dropped, and that the old CRD does not have.
 func (p *pair) compareUnknownFields() {
-	added := unknownFields(p.next.document)
+	added := p.next.unknownFields()
 	if len(added) == 0 {
 		return
 	}
 	known := map[string]bool{}
-	for _, fault := range unknownFields(p.old.document) {
+	for _, fault := range p.old.unknownFields() {
 		known[fault.Key] = true
 	}
 	for _, fault := range added {
@@ -114,8 +114,8 @@ func (p *pair) compareUnknownFields() {
 	}
 }
 
-func unknownFields(d *manifest.Document) []manifest.Fault {
-	return slices.DeleteFunc(d.Faults(), func(f manifest.Fault) bool {
+func (s *side) unknownFields() []manifest.Fault {
+	return slices.DeleteFunc(slices.Clone(s.faults), func(f manifest.Fault) bool {
 		return f.Kind == manifest.WrongType || !strings.HasPrefix(strings.TrimPrefix(f.Path, "."), "spec.")
 	})
 }

@@ -34,14 +34,18 @@ func (p *pair) canonicalOf(v *version) *canonical.Node {
 
 // newVersionPair returns nil if the two cannot be compared.
 func (p *pair) newVersionPair(old, next *version, index int) *versionPair {
-	differ := schema.OfVersion(old) == nil || schema.OfVersion(next) == nil || p.canonicalOf(old).Digest != p.canonicalOf(next).Digest ||
-		(subresourcesOf(old).Status == nil) != (subresourcesOf(next).Status == nil)
-	if differ && !p.checkServable(old, next, index) {
+	if p.differ(old, next) && !p.checkServable(old, next, index) {
 		return nil
 	}
 	oldEndpoint := &prove.Endpoint{CRD: p.old.Def, Version: old, Server: p.Server}
 	newEndpoint := &prove.Endpoint{CRD: p.next.Def, Version: next, Server: p.Server}
 	return &versionPair{pair: p, index: index, Comparison: prove.Compare(oldEndpoint, newEndpoint, p.canonicalOf(old), p.canonicalOf(next))}
+}
+
+// differ reports whether two versions may treat an object differently. Either may be nil.
+func (p *pair) differ(old, next *version) bool {
+	return old == nil || next == nil || schema.OfVersion(old) == nil || schema.OfVersion(next) == nil ||
+		p.canonicalOf(old).Digest != p.canonicalOf(next).Digest || (subresourcesOf(old).Status == nil) != (subresourcesOf(next).Status == nil)
 }
 
 // checkServable reports whether a server could work with both versions. If not, it records that, unless a refusal says so already.

@@ -25,6 +25,23 @@ func ValidateCRD(crd *apiextensionsv1.CustomResourceDefinition, server Version) 
 // ValidateCRDUpdate is ValidateCRD for a cluster that holds installed, or does not have the CRD if that is nil.
 // If installed has no status, it counts as established, with objects stored in its storage version.
 func ValidateCRDUpdate(crd, installed *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
+	// The installed schemas can only excuse a problem, and going through them takes as long as all the rest.
+	if installed != nil && len(problemsOf(crd, withEmptySchemas(installed), server)) == 0 {
+		return nil
+	}
+	return problemsOf(crd, installed, server)
+}
+
+func withEmptySchemas(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
+	out := *crd
+	out.Spec.Versions = slices.Clone(crd.Spec.Versions)
+	for i := range out.Spec.Versions {
+		out.Spec.Versions[i].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &schema.Props{Type: "object"}}
+	}
+	return &out
+}
+
+func problemsOf(crd, installed *apiextensionsv1.CustomResourceDefinition, server Version) []Problem {
 	problems := libraryProblems(crd, installed, server)
 	// The library compiles as the newest server does, and words its verdict for people. Compiling here gives
 	// any server's verdict, and the figures behind it.
