@@ -93,7 +93,7 @@ func (r roundTrip) descend(step schema.Step, childOf func(*canonical.Node) *cano
 	switch {
 	case child.oldServed == nil || child.newServed == nil || child.oldStored == nil || child.oldServed == bare:
 	case child.newStored == nil && step.IsEach():
-		r.record(r.path, "undeclared", phrase("has members that the storage version %s does not keep", storage), r.judge(prunedUndeclared(r.path)))
+		r.record(r.path, "undeclared", phrase("has members that the storage version %s does not keep", storage), r.judge(prunedUndeclared(r.path, r.newStored)))
 	case child.newStored == nil:
 		r.recordAt(child.path, r.source+".properties", change{
 			rule: StorageChanged, cause: storage, what: phrase("is not in the storage version %s", storage), judgement: r.judge(pruned(r.path, step.Name)),
@@ -131,8 +131,38 @@ func (r roundTrip) compareAbsence(step schema.Step, child roundTrip) {
 
 func (r roundTrip) storageName() string { return r.NewEndpoint.Storage.Name }
 
+// judge tries a proof only where it has a chance, because one storage move can affect thousands of fields.
 func (r roundTrip) judge(claimed prove.Claim) judgement {
-	return r.proveOrQueueWitness(claimed, storageFix, safe("The old schema's own constraints allow no object that this would change."))
+	switch {
+	case (claimed.Edit != nil || mayForbid(r.Old, claimed.At)) && r.Impossible(claimed):
+		return safe("The old schema's own constraints allow no object that this would change.")
+	case !r.NewEndpoint.Version.Served:
+		// No request to this version could show it.
+		return breaking(finding.Altered, "Objects that are stored as "+r.OldEndpoint.Version.Name+" change for good at their next write.\n"+storageFix)
+	}
+	return r.queueWitness(claimed, storageFix)
+}
+
+// mayForbid reports whether a check on the way to a field could decide if objects have that field.
+func mayForbid(root *canonical.Node, path schema.Path) bool {
+	name := nearestField(path)
+	decides := func(c *canonical.Check) bool {
+		switch c.Keyword {
+		case canonical.Rule:
+			return encode.Mentions(c, name)
+		case canonical.MaxItems:
+			return c.Number == 0
+		case canonical.MaxProperties, canonical.Enum, canonical.AllOf, canonical.AnyOf, canonical.OneOf, canonical.Not:
+			return true
+		}
+		return false
+	}
+	for depth := range len(path) + 1 {
+		if n := root.At(path[:depth]); n != nil && slices.ContainsFunc(n.Checks, decides) {
+			return true
+		}
+	}
+	return false
 }
 
 // record makes one cause of all that a storage version does in the same way.

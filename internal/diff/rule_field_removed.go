@@ -23,9 +23,9 @@ func pruned(path schema.Path, name string) prove.Claim {
 	return prove.Claim{Goal: encode.Has(path, name), At: path.Field(name), Effect: prove.Altered}
 }
 
-// prunedUndeclared is the claim that an object at path loses members that its schema does not name.
-func prunedUndeclared(path schema.Path) prove.Claim {
-	return prove.Claim{Goal: encode.HasUndeclared(path), At: path, Effect: prove.Altered}
+// prunedUndeclared is the claim that an object at path loses members that neither its old schema nor the next one names.
+func prunedUndeclared(path schema.Path, next *canonical.Node) prove.Claim {
+	return prove.Claim{Goal: encode.HasUndeclared(path, next.Names...), At: path, Effect: prove.Altered}
 }
 
 func (s schemaPair) fieldRemoved(name string) {
@@ -60,7 +60,7 @@ func (s schemaPair) compareUndeclared() {
 	case s.oldNode.Other() != nil && (s.newNode.Type == "object" || s.newNode.Type == ""):
 		s.record("", change{
 			rule: FieldRemoved, cause: "undeclared", what: phrase("no longer keeps fields that it does not declare"),
-			judgement: s.proveOrQueueWitness(prunedUndeclared(s.path),
+			judgement: s.proveOrQueueWitness(prunedUndeclared(s.path, s.newNode),
 				"Keep x-kubernetes-preserve-unknown-fields or additionalProperties beside what you declare.",
 				safe("The old schema's own constraints allowed none.")),
 		})

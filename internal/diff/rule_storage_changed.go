@@ -81,9 +81,12 @@ func (p *pair) compareStorage() {
 	}
 	moved := oldStorage.Name != newStorage.Name
 	before := len(p.changes)
-	// A storage version that stays, and is served, has been compared like any other.
 	if moved || !oldStorage.Served || !newStorage.Served {
 		p.compareRoundTrips(oldStorage, j)
+	} else if servedVersions(p.next.Def) > 1 && p.differ(oldStorage, newStorage) {
+		// The storage version has been compared like any other, but its constraints do not hold for what other versions write.
+		p.compareRoundTrips(oldStorage, j)
+		p.dropEchoes(before, newStorage.Name)
 	}
 	// Until they are rewritten, stored objects are read with what has become of their version's schema.
 	if i, remains := findVersion(p.next.Def, oldStorage.Name); moved && remains != nil && (!oldStorage.Served || !remains.Served) {
@@ -99,21 +102,45 @@ func (p *pair) compareStorage() {
 	}
 }
 
+// dropEchoes removes the changes from an index on that are safe, or are about a field whose change in the storage version is not.
+func (p *pair) dropEchoes(from int, storage string) {
+	reported := map[string]bool{}
+	for _, c := range p.changes[:from] {
+		reported[c.field] = reported[c.field] || c.version == storage && !c.isSafe()
+	}
+	kept := slices.DeleteFunc(p.changes[from:], func(c *change) bool {
+		for end, next := range c.field {
+			if (next == '.' || next == '[') && end > 0 && reported[c.field[:end]] {
+				return true
+			}
+		}
+		return c.isSafe() || c.version == storage || reported[c.field]
+	})
+	p.changes = p.changes[:from+len(kept)]
+}
+
 // compareRoundTrips follows each version that stays served through the old storage version, and through the new CRD's version at an index.
+// It follows the old storage version also if that is no longer served, because its objects are still there.
 func (p *pair) compareRoundTrips(oldStorage *version, index int) {
 	newStorage := &p.next.Def.Spec.Versions[index]
 	if p.old.hasWebhook || p.next.hasWebhook {
 		p.compareBehindWebhook(oldStorage, index)
 		return
 	}
+	// A schema that is on both sides has been served already.
+	_, oldStorageAfter := findVersion(p.next.Def, oldStorage.Name)
+	_, newStorageBefore := findVersion(p.old.Def, newStorage.Name)
+	if (p.differ(oldStorage, oldStorageAfter) || p.differ(newStorageBefore, newStorage)) && !p.checkServable(oldStorage, newStorage, index) {
+		return
+	}
 	for i := range p.old.Def.Spec.Versions {
 		old := &p.old.Def.Spec.Versions[i]
 		_, next := findVersion(p.next.Def, old.Name)
-		if !old.Served || next == nil || !next.Served {
+		if !old.Served || next == nil || !next.Served && (old != oldStorage || next == newStorage) {
 			continue
 		}
 		v := p.newVersionPair(old, next, index)
-		if v == nil || !p.checkServable(oldStorage, newStorage, index) {
+		if v == nil {
 			continue
 		}
 		v.OldEndpoint.Storage, v.NewEndpoint.Storage = oldStorage, newStorage

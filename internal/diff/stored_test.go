@@ -23,12 +23,15 @@ func TestStorageMoves(t *testing.T) {
 		{"{obj, props: {a: {<<obj, props: {b: {str}} ~~ list, items: {obj, props: {b: {str}}}>>}}}", ".spec.a.b is not in"},
 		{"{obj, props: {a: {<<list, items: {obj, props: {b: {str}}} ~~ obj, props: {b: {str}}>>}}}", ".spec.a[*].b is not in"},
 		{"{obj, props: {a: {<<obj, values: {str} ~~ str>>}}}", ".spec.a has members that"},
+		{"{obj, props: {a: {obj, <<values: {str} ~~ props: {a: {str}, b: {str}}>>}}}", ".spec.a has members that"},
 		{"{obj, <<keep, ~~ >> props: {a: {str}}}", ".spec has members that"},
 		{"{obj, props: {a: {str<<, nullable: true ~~ >>}}}", ".spec.a is not nullable in"},
 		{"{obj, props: {a: {int<< ~~ , default: 1>>}}}", ".spec.a gets the default 1"},
 		{"{obj, props: {a: {bool, default: true}<<, b: {bool, default: true} ~~ >>}}", ".spec.b is not in"},
 		{"{obj, props: {a: {<<str ~~ int>>}}}", ""},
 		{"{obj, props: {a: {int, maximum: <<9 ~~ 1>>}<< ~~ , b: {int, default: 1}>>}}", ""},
+		{"{obj, props: {a: {int}<<, b: {int} ~~ >>}<<, cel: [`!has(self.b)`] ~~ >>}", ""},
+		{"{obj, props: {a: {array, maxItems: 0, items: {obj, props: {a: {int}<<, b: {int} ~~ >>}}}}}", ""},
 		{"{obj, required: [a], props: {a: {int<< ~~ , default: 1>>}}}", ""},
 		{"{obj, <<props: {a: {list, items: {obj, props: {b: {str}}}}} ~~ keep>>}", ""},
 	} {
@@ -53,6 +56,34 @@ func TestSchemaOfTheFormerStorageVersionStillCounts(t *testing.T) {
 	findings := compare(t, versions("storage: true, "+sized, "storage: false, "+sized), versions("storage: false, "+bare, "storage: true, "+sized))
 	if verdictOf(findings) != finding.Breaking || findings[0].StoredObjects != finding.Altered {
 		t.Errorf("stored objects are read with v1's new schema, got%s", describe(findings))
+	}
+}
+
+// The server does not validate an object against the storage version.
+func TestConstraintsOfTheStorageVersionExcuseNothingInOthers(t *testing.T) {
+	served, _ := expand("{obj, props: {a: {int}}}")
+	for schema, want := range map[string]string{
+		"{obj<<, props: {a: {int}}, cel: [`!has(self.a)`] ~~ >>}":      "is not in the storage version v2",
+		"{obj, required: [a], props: {a: {int<< ~~ , maximum: 1>>}}}":  "now has maximum: 1",
+		"{obj, required: [a], props: {a: {int, default: <<1 ~~ 2>>}}}": "default",
+		"{obj<<, props: {a: {int}} ~~ >>}":                             "is removed",
+	} {
+		before, after := expand(schema)
+		old, next := storedAsV2(schemaOf(served), schemaOf(before)), storedAsV2(schemaOf(served), schemaOf(after))
+		breaks := slices.DeleteFunc(compare(t, old, next), func(f finding.Finding) bool { return f.Verdict == finding.Safe })
+		if len(breaks) != 1 || breaks[0].Verdict != finding.Breaking || !strings.Contains(breaks[0].Message, want) {
+			t.Errorf("%s\nwant one break with %q, got%s", schema, want, describe(breaks))
+		}
+	}
+}
+
+func TestStorageMoveFromAVersionThatIsNoLongerServed(t *testing.T) {
+	for schema, want := range map[string]finding.Verdict{sized: finding.Safe, bare: finding.Breaking} {
+		next := resource(named + "versions: [{name: v1, served: false, storage: false, " + sized + "}, {name: v2, served: true, storage: true, " + schema + "}]")
+		moves := slices.DeleteFunc(compare(t, resource(named+v1+"}]"), next), func(f finding.Finding) bool { return f.Rule != diff.StorageChanged.ID })
+		if len(moves) != 1 || moves[0].Verdict != want {
+			t.Errorf("%s\nwant one %s move, got%s", schema, want, describe(moves))
+		}
 	}
 }
 

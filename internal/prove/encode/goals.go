@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"slices"
+
 	"github.com/namesake/namesake/internal/prove/canonical"
 	"github.com/namesake/namesake/internal/prove/logic"
 	"github.com/namesake/namesake/internal/schema"
@@ -163,9 +165,11 @@ func HasNull(path schema.Path, step schema.Step) Goal {
 }
 
 // HasUndeclared is the goal of an object at path with a member that neither schema declares.
-func HasUndeclared(path schema.Path) Goal {
+// The member has none of the other names either.
+func HasUndeclared(path schema.Path, otherNames ...string) Goal {
 	return Goal{path: path, Condition: Condition{test: func(_ *encoder, p place, _ *place) logic.Formula {
-		return logic.And(p.Is(logic.Object), p.someElement(func(m place) logic.Formula { return logic.Not(m.Key().In(p.view.Names...)) }))
+		names := slices.Concat(otherNames, p.view.Names)
+		return logic.And(p.Is(logic.Object), p.someElement(func(m place) logic.Formula { return logic.Not(m.Key().In(names...)) }))
 	}}}
 }
 
