@@ -44,7 +44,7 @@ func newDiffCommand() *cobra.Command {
 	flags.StringVar(&f.failOn, "fail-on", string(finding.Unproven), "the mildest `VERDICT` that is an error: unproven or breaking")
 	flags.BoolVar(&f.accept, "accept", false, "record the current errors in "+config.FileName+", and remove the entries that the base no longer needs")
 	flags.StringVar(&f.reason, "reason", "", "with --accept, the `TEXT` that says why")
-	flags.StringVar(&f.kubeVersion, "kube-version", kube.Newest.String(), "report what a server of this `VERSION` would refuse of the upgrade")
+	flags.StringVar(&f.kubeVersion, "kube-version", kube.Newest.String(), "judge the change as a server of this `VERSION` does")
 	completeWords(cmd, "fail-on", string(finding.Unproven), string(finding.Breaking))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

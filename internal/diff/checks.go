@@ -61,6 +61,9 @@ func (s schemaPair) seesDifference(c *canonical.Check, fieldsSeenDifferently []s
 		return retyped || slices.ContainsFunc(fieldsSeenDifferently, func(name string) bool { return encode.Mentions(c, name) || name == s.name() })
 	case canonical.MaxProperties, canonical.Enum, canonical.AllOf, canonical.AnyOf, canonical.OneOf, canonical.Not:
 		return len(fieldsSeenDifferently) > 0
+	case canonical.Minimum, canonical.Maximum, canonical.MultipleOf:
+		// A bound that no longer fits the type or the format makes the server refuse every value.
+		return retyped || s.oldNode.Format != s.newNode.Format
 	}
 	return false
 }

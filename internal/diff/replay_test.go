@@ -26,9 +26,14 @@ type offline struct{ served, storage *admission.Admitter }
 
 func newOffline(t *testing.T, text string) offline {
 	t.Helper()
+	return newOfflineOn(t, kube.Newest, text)
+}
+
+func newOfflineOn(t *testing.T, server kube.Version, text string) offline {
+	t.Helper()
 	crd := definition(t, text)
 	admitter := func(version string) *admission.Admitter {
-		a, err := admission.New(crd, version, kube.Newest)
+		a, err := admission.New(crd, version, server)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -30,6 +30,10 @@ const (
 	sizesIntOrString Version = 34
 	// Pricing takes metadata.name for at most 253 characters, also where the schema does not declare it.
 	sizesObjectName Version = 37
+	// Pricing charges for each field that a rule selects, also of an optional or dynamic value.
+	chargesEverySelection Version = 38
+	// Pricing knows no size for a field of a computed value, such as oldSelf.value().name. Before, it took the size of self.
+	forgetsComputedFields Version = 38
 
 	// Regular expressions are those of the Go release that built the server.
 	namesGroupsWithoutP Version = 30
@@ -55,15 +59,18 @@ var priceChanges = []struct {
 	{[]string{"getEscapedPath"}, 38, future, resultScalesWithTarget(3)},
 }
 
-// resultChanges gives CEL that does with today's functions what a method did before some version. The first entry that
-// applies counts. The target is %[1]s, and the arguments follow. A negative offset stands in for "index out of range",
-// and dyn() keeps the text valid for the methods of lists that have the same names.
-var resultChanges = []struct {
+// resultChange gives CEL that does with today's functions what a method did before some version.
+type resultChange struct {
 	method    string
 	arguments int
 	until     Version
-	before    string
-}{
+	// before has %[1]s for the target, and the arguments follow.
+	before string
+}
+
+// Of these, the first that applies counts. A negative offset stands in for "index out of range",
+// and dyn() keeps the text valid for the methods of lists that have the same names.
+var resultChanges = []resultChange{
 	{"indexOf", 1, 32, `'' == dyn(%[1]s) && '' != dyn(%[2]s) ? ''.indexOf(' ', -1) : %[1]s.indexOf(%[2]s)`},
 	{"indexOf", 2, 32, `%[2]s == '' ? %[3]s : %[1]s.indexOf(%[2]s, %[3]s < size(%[1]s) ? %[3]s : -1)`},
 	{"indexOf", 2, 37, `%[2]s == '' ? %[3]s : %[1]s.indexOf(%[2]s, %[3]s)`},

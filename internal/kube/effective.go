@@ -86,7 +86,7 @@ func (v Version) EnforcesFormat(schemaType, format string) bool {
 // Emulate returns CEL that has, with the libraries' functions, the result that an expression has on this server.
 // That is the same text unless the expression calls a function that has changed since.
 func (v Version) Emulate(expression string) string {
-	if v >= Newest {
+	if v >= Newest || !slices.ContainsFunc(resultChanges, func(c resultChange) bool { return v < c.until && strings.Contains(expression, c.method) }) {
 		return expression
 	}
 	rule, err := celexpr.Parse(expression)

@@ -40,7 +40,7 @@ func (v truthConditions) defined() logic.Formula { return logic.Or(v.yes, v.no) 
 // rule says when a rule gives this result for the value at p. A rule that the server skips counts as true.
 // Of a rule with too many cases, it says nothing.
 func (e *encoder) rule(c *canonical.Check, result bool, p place, before *place) logic.Formula {
-	rule, err := celexpr.Parse(c.Text)
+	rule, err := celexpr.Parse(e.server().Emulate(c.Text))
 	if err == nil && !e.tooLarge[c] {
 		e.limit = min(e.work+maxRuleWork, maxWork)
 		f := e.readRule(rule, c.OptionalOldSelf, result, p, before)
