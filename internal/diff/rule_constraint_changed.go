@@ -73,6 +73,21 @@ func spellBound(c *canonical.Check) string {
 	return words.before + argumentOf(c) + words.many
 }
 
+// boundNote says what a field may now be.
+func boundNote(c *canonical.Check) string {
+	switch {
+	case c.Keyword == canonical.Minimum && c.Exclusive:
+		return "must now be greater than " + number(c.Number)
+	case c.Keyword == canonical.Minimum:
+		return "must now be at least " + number(c.Number)
+	case c.Keyword == canonical.Maximum && c.Exclusive:
+		return "must now be less than " + number(c.Number)
+	case c.Keyword == canonical.Maximum:
+		return "can now be at most " + number(c.Number)
+	}
+	return "now takes " + spellBound(c)
+}
+
 // constraintNote words a constraint for those who write objects, and who need not know its keyword.
 // It returns the zero Phrase where the finding's own words serve.
 func constraintNote(step checkPair) finding.Phrase {
@@ -88,9 +103,9 @@ func constraintNote(step checkPair) finding.Phrase {
 		return phrase("no longer has to match %s", old.Text)
 	case next == nil:
 	case isBound && old == nil:
-		return phrase("now takes " + spellBound(next))
+		return phrase(boundNote(next))
 	case isBound:
-		return phrase("now takes " + spellBound(next) + " (was " + argumentOf(old) + ")")
+		return phrase(boundNote(next) + " (was " + argumentOf(old) + ")")
 	case next.Keyword == canonical.Pattern:
 		return phrase("must now match %s", next.Text)
 	case next.Keyword == canonical.Enum && old == nil:

@@ -49,6 +49,11 @@ func (s schemaPair) compareMerging() {
 	case unique != nil:
 		c.judgement = s.proveOrQueueCheck(unique, "If no real object has repeats, accept this finding.", c.judgement)
 		c.detail = "Remove repeated items, and check the tools that write it with server-side apply."
+		if from == "atomic" && next.ListType == "set" {
+			c.note = phrase("is now a set, whose items must be unique")
+		} else if from == "atomic" {
+			c.note = phrase("now needs a unique %s in each item", strings.Join(unique.Keys, ", "))
+		}
 	}
 	s.record(keyword, c)
 }

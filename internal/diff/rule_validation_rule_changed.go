@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
@@ -34,8 +33,9 @@ func (s schemaPair) describeRule(step checkPair) checkChange {
 	case step.old == step.next:
 		verb = "gives other values to the rule"
 	}
-	c.what = phrase(verb+` "%s"`, cmp.Or(rule.Message, rule.Text))
+	c.what = phrase(verb+` "%s"`, rule.Message)
 	if rule.Message == "" || rule.Message == rule.Text {
+		c.what = phrase(verb+` "%s"`, brief(rule.Text))
 		c.note = phrase(verb+" %s", strings.Join(strings.Fields(rule.Text), " "))
 	}
 	return c

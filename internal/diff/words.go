@@ -13,25 +13,35 @@ func phrase(format string, args ...string) finding.Phrase {
 	return finding.Phrase{Format: format, Args: args}
 }
 
-// plain returns a phrase as a message shows it.
+// plain returns a phrase as a message shows it. What a phrase quotes is prose, such as the message of a rule.
+// Those often differ only near their end, so they get more room.
 func plain(p finding.Phrase) string {
+	limit := briefLength
+	if strings.Contains(p.Format, `"%s"`) {
+		limit = proseLength
+	}
 	args := make([]any, len(p.Args))
 	for i, arg := range p.Args {
-		args[i] = brief(arg)
+		args[i] = shortened(arg, limit)
 	}
 	return fmt.Sprintf(p.Format, args...)
 }
 
-// briefLength is the most runes of a user's text that a message shows.
-const briefLength = 80
+// The most runes of a user's text that a message shows.
+const (
+	briefLength = 80
+	proseLength = 400
+)
 
 // brief shortens a user's text to fit in a message, on one line.
-func brief(text string) string {
+func brief(text string) string { return shortened(text, briefLength) }
+
+func shortened(text string, limit int) string {
 	if strings.Contains(text, "\n") {
 		text = strings.Join(strings.Fields(text), " ")
 	}
-	if runes := []rune(text); len(runes) > briefLength {
-		return string(runes[:briefLength-3]) + "..."
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-3]) + "..."
 	}
 	return text
 }

@@ -49,7 +49,7 @@ func writeChangelog(out *bytes.Buffer, r Report) {
 		for i, crd := range crds {
 			names[i] = titles[crd]
 		}
-		return strings.Join(names, ", ")
+		return finding.List(names)
 	}
 
 	out.WriteString("## API changes\n\n")
