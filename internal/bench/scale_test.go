@@ -121,6 +121,12 @@ func BenchmarkTenfold(b *testing.B) {
 			objects := repeat(2000*times, "---\napiVersion: example.com/v1\nkind: Kind0\nmetadata:\n  name: n%d\nspec:\n  field0: a\n")
 			return ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 100, 20), write(b, filepath.Join(b.TempDir(), "objects.yaml"), objects))
 		}},
+		{"validate/one-line", func(b *testing.B, times int) runner {
+			objects := repeat(800*times, `{"apiVersion": "example.com/v1", "kind": "Kind0", "metadata": {"name": "n%d"}, "spec": {"field0": "too long"}}`)
+			r := ours(b, "namesake", "validate", "--crds", crdDirectory(b, 1, 1, 1), write(b, filepath.Join(b.TempDir(), "objects.json"), objects))
+			r.exit = 1
+			return r
+		}},
 		{"generate/markers", func(b *testing.B, times int) runner {
 			r := ours(b, "namesake-gen", "crd", "paths=./v1", "output:crd:dir=out")
 			r.dir = module(b, 10*times)
@@ -131,6 +137,30 @@ func BenchmarkTenfold(b *testing.B) {
 			large, usual := c.command(b, 10), c.command(b, 1)
 			large.name, usual.name = "tenfold", "usual"
 			race(b, large, usual)
+		})
+	}
+}
+
+// BenchmarkManyChanges gives each of 500 required fields of one object a constraint of its own. It fails past 5 seconds.
+func BenchmarkManyChanges(b *testing.B) {
+	const count, maxSeconds = 500, 5
+	side := func(b *testing.B, constraint string) string {
+		fields := repeat(count, "              field%[1]d: {type: string"+constraint+"}\n")
+		required := "            required:\n" + repeat(count, "            - field%d\n")
+		return write(b, filepath.Join(b.TempDir(), "crd.yaml"), crd(0, 0, 0)+fields+required)
+	}
+	for _, c := range []struct{ name, constraint string }{
+		{"maxLength", ", maxLength: 1%[1]d"},
+		{"pattern", ", pattern: '^a%[1]d'"},
+		{"rule", ", x-kubernetes-validations: [{rule: self.startsWith('a%[1]d')}]"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := ours(b, "namesake", "diff", side(b, ""), side(b, c.constraint))
+			r.exit = 1
+			race(b, r)
+			if seconds, _ := r.run(b); seconds > maxSeconds {
+				b.Errorf("it took %.1f s, over the target of %d", seconds, maxSeconds)
+			}
 		})
 	}
 }

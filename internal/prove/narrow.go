@@ -192,18 +192,21 @@ func (w *wideObject) findFiller() filler {
 
 // anyObjectWith returns an object with a value at path that the old CRD accepts and, if it finds one, the new CRD too.
 func (c *Comparison) anyObjectWith(path schema.Path) (found map[string]any) {
-	for example := range c.Examples(encode.At(path)) {
-		object := c.OldEndpoint.named(encode.Example{Object: example.Object}, "").Object
-		if !(&History{endpoint: c.OldEndpoint}).Write(object).Accepted() {
-			continue
+	// Where a field has only been tightened, what the new schema allows passes both.
+	for _, source := range []*Comparison{c, Compare(c.NewEndpoint, c.OldEndpoint, c.New, c.Old)} {
+		for example := range source.Examples(encode.At(path)) {
+			object := c.OldEndpoint.named(encode.Example{Object: example.Object}, "").Object
+			if !(&History{endpoint: c.OldEndpoint}).Write(object).Accepted() {
+				continue
+			}
+			if (&History{endpoint: c.NewEndpoint}).Write(object).Accepted() {
+				return object
+			}
+			if found != nil {
+				break
+			}
+			found = object
 		}
-		if (&History{endpoint: c.NewEndpoint}).Write(object).Accepted() {
-			return object
-		}
-		if found != nil {
-			break
-		}
-		found = object
 	}
 	return found
 }
