@@ -2,14 +2,19 @@ package kube
 
 import (
 	"slices"
+	"strings"
 
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/library"
+
+	"github.com/namesake/namesake/internal/celexpr"
 )
 
 // unboundedString is the size that a server assumes for a string without a limit.
@@ -45,8 +50,20 @@ func (v Version) estimateCost(env *celgo.Env, checked *celgo.Ast, self *apiserve
 	if v < sizesComputedValues {
 		hideNewSizes(checked.NativeRep())
 	}
+	if v >= chargesEverySelection {
+		chargeEverySelection(checked.NativeRep())
+	}
 	estimate, err := env.EstimateCost(checked, &estimator{server: v, self: self, sizes: map[int64]checker.SizeEstimate{}})
 	return estimate.Max, err
+}
+
+// chargeEverySelection makes a map of whatever a field is selected from. The libraries charge only for that, and for an object.
+func chargeEverySelection(checked *ast.AST) {
+	ast.PreOrderVisit(checked.Expr(), ast.NewExprVisitor(func(x ast.Expr) {
+		if x.Kind() == ast.SelectKind && checked.GetType(x.AsSelect().Operand().ID()).Kind() != types.StructKind {
+			checked.SetType(x.AsSelect().Operand().ID(), types.NewMapType(types.StringType, types.DynType))
+		}
+	}))
 }
 
 // estimator tells CEL the sizes of self's values, and the prices of Kubernetes' functions.
@@ -58,7 +75,11 @@ type estimator struct {
 }
 
 func (e *estimator) EstimateSize(node checker.AstNode) *checker.SizeEstimate {
-	size := e.sizeAt(node.Path())
+	path := node.Path()
+	if e.server >= forgetsComputedFields && node.Type().Kind() != types.TypeKind {
+		path = withoutComputedFields(path)
+	}
+	size := e.sizeAt(path)
 	if size != nil && node.Expr() != nil {
 		e.sizes[node.Expr().ID()] = *size
 	}
@@ -67,6 +88,14 @@ func (e *estimator) EstimateSize(node checker.AstNode) *checker.SizeEstimate {
 		return new(checker.UnknownSizeEstimate())
 	}
 	return size
+}
+
+// withoutComputedFields drops the names that a path starts with where a field is selected from a computed value.
+func withoutComputedFields(path []string) []string {
+	for len(path) > 0 && path[0] != celexpr.Self && path[0] != celexpr.OldSelf && !strings.HasPrefix(path[0], "@") {
+		path = path[1:]
+	}
+	return path
 }
 
 // sizeAt follows a path from self, whatever variable the path starts with, as the server does.

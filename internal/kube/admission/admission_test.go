@@ -14,6 +14,8 @@ import (
 	"github.com/namesake/namesake/internal/kube/kubetest"
 )
 
+func TestMain(m *testing.M) { kubetest.Main(m) }
+
 const admitCRD = `
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/kubetest"
@@ -30,10 +31,33 @@ func TestMain(m *testing.M) { kubetest.Main(m) }
 
 func TestModelAgreesWithRecordedServers(t *testing.T) {
 	recorded := readAnswers(t)
-	if len(recorded) < 6 {
-		t.Errorf("only %d servers are recorded", len(recorded))
+	for _, version := range []kube.Version{29, 30, 31, 32, 33, 34, kube.Newest} {
+		if recorded[version] == nil {
+			t.Errorf("%s is not recorded: run hack/record-servers.sh", version)
+		}
 	}
 	for version, want := range recorded {
+		t.Run(version.String(), func(t *testing.T) {
+			t.Parallel()
+			compare(t, version, ask(t, model(version), want), want)
+		})
+	}
+}
+
+// A release that has no recorded server answers as the one before it, but for the rows of from-sources.tsv.
+func TestModelAgreesWithSources(t *testing.T) {
+	known := readAnswers(t)
+	for version := kube.Oldest + 1; version <= kube.LastKnown; version++ {
+		if known[version] != nil {
+			continue
+		}
+		want := maps.Clone(known[version-1])
+		for _, row := range readLines(t, "from-sources.tsv") {
+			if cells := strings.Split(row, "\t"); cells[0] == version.String() {
+				want[cells[1]] = cells[2]
+			}
+		}
+		known[version] = want
 		t.Run(version.String(), func(t *testing.T) {
 			t.Parallel()
 			compare(t, version, ask(t, model(version), want), want)
@@ -99,11 +123,27 @@ func TestProbesCoverTheLibraries(t *testing.T) {
 		}
 	}
 	schemas := strings.Join(readLines(t, "schemas.txt"), "\n")
+	for _, format := range formatsOfTheLibraries(t) {
+		if !strings.Contains(strings.ReplaceAll(schemas, "-", ""), "format: "+strings.ReplaceAll(format, "-", "")+" ") {
+			t.Errorf("no schema in schemas.txt has the format %s", format)
+		}
+	}
 	for field := range reflect.TypeFor[schema.Props]().Fields() {
 		if keyword, _, _ := strings.Cut(field.Tag.Get("json"), ","); !strings.Contains(schemas, keyword+": ") {
 			t.Errorf("no schema in schemas.txt has %s", keyword)
 		}
 	}
+}
+
+// formatsOfTheLibraries reads the registry's private list, because it has no method that gives the names.
+func formatsOfTheLibraries(t *testing.T) (names []string) {
+	for _, format := range reflect.ValueOf(strfmt.Default).Elem().FieldByName("data").Seq2() {
+		names = append(names, format.FieldByName("Name").String())
+	}
+	if len(names) < 20 {
+		t.Fatalf("the libraries have only the formats %v", names)
+	}
+	return names
 }
 
 // The file has a row for each probe and a column for each server. This stands for the answer on its left.

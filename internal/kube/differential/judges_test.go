@@ -104,7 +104,8 @@ func (s server) acceptsCRD(t *testing.T, next, installed *crd) bool {
 			return false
 		}
 		// To lint, a server that drops a part of the schema has not accepted it.
-		return reasonsOf(t, err) == nil && apiequality.Semantic.DeepEqual(rulesOf(created), rulesOf(next))
+		return reasonsOf(t, err) == nil && apiequality.Semantic.DeepEqual(rulesOf(created), rulesOf(next)) &&
+			len(created.Spec.Versions[0].SelectableFields) == len(next.Spec.Versions[0].SelectableFields)
 	}
 	s.Install(t, installed)
 	defer s.Delete(t, installed.Name)

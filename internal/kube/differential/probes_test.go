@@ -30,6 +30,7 @@ func ask(t *testing.T, j judge, expected answers) answers {
 	askRules(t, j, expected, got)
 	askSchemas(t, j, got)
 	askRatchets(t, j, got)
+	askWholeCRDs(t, j, got)
 	askCRDUpdates(t, j, got)
 	return got
 }
@@ -197,6 +198,30 @@ func askRatchets(t *testing.T, j judge, got answers) {
 	strict.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
 	for i, accepted := range j.updates(t, crdWith(fields{"spec": anything, "status": anything}), strict, objects) {
 		got["stored "+lines[i/2]] += mark(accepted[0]) + mark(accepted[1])
+	}
+}
+
+// askWholeCRDs has the probes that are about no single field.
+func askWholeCRDs(t *testing.T, j judge, got answers) {
+	selectable := crdWith(fields{"a": {Type: "string"}})
+	selectable.Spec.Versions[0].SelectableFields = []apiextensionsv1.SelectableField{{JSONPath: ".a"}}
+	got["a selectable field"] = mark(j.acceptsCRD(t, selectable, nil))
+
+	// On an item, the rule "self" costs 1. So each of these lists takes a rule's whole budget.
+	lists := fields{}
+	for i := range kube.SchemaBudget / kube.RuleBudget {
+		lists[fmt.Sprint("l", i)] = parse[schema.Props](t, fmt.Sprintf(
+			"{type: array, maxItems: %d, items: {type: boolean, x-kubernetes-validations: [{rule: self}]}}", kube.RuleBudget))
+	}
+	const wholeBudget = "rules that cost the schema's whole budget, and one more"
+	got[wholeBudget] = mark(j.acceptsCRD(t, crdWith(lists), nil))
+	lists["b"] = parse[schema.Props](t, "{type: boolean, x-kubernetes-validations: [{rule: self}]}")
+	got[wholeBudget] += mark(j.acceptsCRD(t, crdWith(lists), nil))
+
+	for _, metadata := range []string{"{type: object}", "{type: object, properties: {name: {type: string, maxLength: 63}}}"} {
+		named := crdWith(fields{"metadata": parse[schema.Props](t, metadata)})
+		schema.OfVersion(&named.Spec.Versions[0]).XValidations = apiextensionsv1.ValidationRules{{Rule: "self.metadata.name.contains(self.metadata.name)"}}
+		got["a rule that is quadratic in the name, with metadata: "+metadata] = mark(j.acceptsCRD(t, named, nil))
 	}
 }
 

@@ -30,11 +30,32 @@ schema:
     bytes: {type: string, format: byte, maxLength: 40}
     namespace: {type: string, maxLength: 10}
     a-b: {type: string, maxLength: 10}
+    day: {type: string, format: date}
+    freeIos: {x-kubernetes-int-or-string: true}
+    freeList: {type: array, items: {type: string, format: date-time}}
+    freeMap: {type: object, additionalProperties: {type: object, required: [a], properties: {a: {type: string, maxLength: 5}}}}
+    spans: {type: array, maxItems: 5, x-kubernetes-list-type: set, items: {type: string, format: duration, maxLength: 20}}
+    doubles: {type: array, maxItems: 5, items: {type: number}}
+    keyed:
+      type: array
+      maxItems: 10
+      x-kubernetes-list-type: map
+      x-kubernetes-list-map-keys: [name]
+      items: {type: object, required: [name], properties: {name: {type: string, maxLength: 40}, v: {type: integer}}}
+    open: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string, maxLength: 70}}}
+    resource: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+    named:
+      type: object
+      x-kubernetes-embedded-resource: true
+      properties: {metadata: {type: object, properties: {name: {type: string, maxLength: 63}}}}
 
 # Every object has these fields, unless it says otherwise.
 common:
   {key: 1, free: a, e: Allow, i: 1, j: 2, nothing: null, d: 1.5, b: true, l: [a, b], k: [b, a], "n": [1, 2, 3], set: [b, a],
-   o: [{name: a, v: 1}], m: {a: b}, obj: {a: a}, ios: 1, span: 1h30m, time: "2024-01-02T03:04:05Z", bytes: YQ==, namespace: a, a-b: a}
+   o: [{name: a, v: 1}], m: {a: b}, obj: {a: a}, ios: 1, span: 1h30m, time: "2024-01-02T03:04:05Z", bytes: YQ==, namespace: a, a-b: a,
+   day: "2024-01-02", freeIos: 1, freeList: ["2024-01-02T03:04:05Z"], freeMap: {a: {a: a}}, spans: [1h], doubles: [1, 2.5],
+   keyed: [{name: a, v: 1}, {name: b}], open: {a: a, b: b},
+   resource: {apiVersion: v1, kind: A, metadata: {name: a}}, named: {apiVersion: v1, kind: A, metadata: {name: a}}}
 
 objects:
 - {s: "", t: "", i: 0, j: 0, l: [], k: [], "n": [], set: [], o: [], m: {}, obj: {}, b: false}
@@ -56,3 +77,4 @@ objects:
 - {s: "True", t: "%d"}
 - {s: uri, t: "2024-01-01T0:00:00,5+24:00"}
 - {s: "0x1F", t: "+25:00"}
+- {s: "-1", t: "+01:99", l: [a, a]}
