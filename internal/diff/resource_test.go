@@ -147,3 +147,12 @@ func TestRuleThatDoesNotCompileIsNamed(t *testing.T) {
 		t.Errorf("want the rule to be blamed, got %+v", findings)
 	}
 }
+
+func TestHeadlinesTellLongMessagesApart(t *testing.T) {
+	start := strings.Repeat("very ", 30)
+	findings := compare(t, widgets("{type: object}"), widgets(`{type: object, x-kubernetes-validations: [
+      {rule: "size(self.metadata.name) < 9", message: `+start+`long}, {rule: "size(self.metadata.name) > 2", message: `+start+`short}]}`))
+	if text := describe(findings); !strings.Contains(text, `very long"`) || !strings.Contains(text, `very short"`) {
+		t.Errorf("a message is cut off:%s", text)
+	}
+}

@@ -73,17 +73,10 @@ func spellBound(c *canonical.Check) string {
 	return words.before + argumentOf(c) + words.many
 }
 
-// boundNote says what a field may now be.
+// boundNote reads as well for a bound that is relaxed as for one that is tightened.
 func boundNote(c *canonical.Check) string {
-	switch {
-	case c.Keyword == canonical.Minimum && c.Exclusive:
-		return "must now be greater than " + number(c.Number)
-	case c.Keyword == canonical.Minimum:
-		return "must now be at least " + number(c.Number)
-	case c.Keyword == canonical.Maximum && c.Exclusive:
-		return "must now be less than " + number(c.Number)
-	case c.Keyword == canonical.Maximum:
-		return "can now be at most " + number(c.Number)
+	if c.Keyword == canonical.Minimum || c.Keyword == canonical.Maximum {
+		return "now has a " + string(c.Keyword) + " of " + argumentOf(c)
 	}
 	return "now takes " + spellBound(c)
 }
