@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -22,6 +24,7 @@ import (
 	"github.com/namesake/namesake/internal/names/namestest"
 	"github.com/namesake/namesake/internal/names/solve"
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 )
 
@@ -173,6 +176,17 @@ func (c drawnCase) expect(t *testing.T, what string, obj object, good bool, refu
 	if good != (refusal == nil) && (!good || !c.inexact) {
 		name, _ := c.badName(obj)
 		t.Fatalf("%s %.3000s\nthe oracle's bad name: %q\nthe refusal: %.2000v", what, asJSON(obj), name, refusal)
+	}
+}
+
+// celOrTemplate matches what no user should have to read. A quoted "{" would come from a "when", and none is drawn.
+var celOrTemplate = regexp.MustCompile(`[{}\\^$]|&&|\|\||[=!<>]=|\w\(|\b(self|oldSelf|object)\.`)
+
+// checkMessage holds a generated message to the promise that it is legible.
+func checkMessage(t *testing.T, message string) {
+	t.Helper()
+	if utf8.RuneCountInString(message) > wording.MaxMessage || strings.HasSuffix(message, "...") || celOrTemplate.MatchString(message) {
+		t.Errorf("the message is too long, or holds syntax: %s", message)
 	}
 }
 

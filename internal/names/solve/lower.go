@@ -54,7 +54,8 @@ func (l lowering) template(t template.Template) ([]limit.Variant, error) {
 				}
 			}
 		}
-		if variants = longer; len(variants) > maxVariants {
+		variants = longer
+		if len(variants) > maxVariants {
 			return nil, invalid("Split it into several declarations.", "the template has more than %d alternatives", maxVariants)
 		}
 	}

@@ -47,6 +47,11 @@ func eachPolicyCase(t *testing.T, stream uint64, n int, test func(*testing.T, po
 				}
 				c.inexact = c.inexact || slices.ContainsFunc(crds.Findings, func(f finding.Finding) bool { return f.Rule == "inexact-rule" && f.Path == "" })
 				t.Log(namestest.PolicyText(t, written.Policies[0]))
+				for _, p := range written.Policies[0] {
+					for _, validation := range p.Definition.Spec.Validations {
+						checkMessage(t, validation.Message)
+					}
+				}
 				test(t, policyCase{c, crds.Outputs[0].CRD, written.Policies[0]})
 				return true
 			})

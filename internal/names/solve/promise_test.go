@@ -40,6 +40,11 @@ func eachCRDCase(t *testing.T, stream uint64, n int, s style, test func(*testing
 		if text, _ := json.Marshal(after); strings.Contains(string(text), "{{") {
 			t.Error("the CRD holds {{")
 		}
+		for node := range schema.Root(namestest.RootOf(after)).WithRules() {
+			for _, rule := range node.XValidations {
+				checkMessage(t, rule.Message)
+			}
+		}
 		test(t, crdCase{c, after})
 		return true
 	})

@@ -97,7 +97,8 @@ func (p *parser) part(open int) Part {
 	var inner Template
 	group := p.take("(")
 	if group {
-		if inner = p.sequence(")}"); !p.take(")") {
+		inner = p.sequence(")}")
+		if !p.take(")") {
 			p.fail(open+1, `"(" is not closed`, "")
 		} else if len(inner) == 0 {
 			p.fail(open+1, `"()" holds nothing`, "")
@@ -229,13 +230,15 @@ func (p *parser) path(end string) schema.Path {
 		case p.peek(`["`), p.peek(`.["`), p.peek(`['`):
 			p.take(".")
 			p.take("[")
-			if step.Name = p.word(); !p.take("]") {
+			step.Name = p.word()
+			if !p.take("]") {
 				p.fail(at, `"[" is not closed`, "")
 			}
 		case p.peek("["):
 			p.fail(at, "only [*] and [key] can follow a list or map", "[*] is every item or value, and [key] is every key of a map.")
 		case p.take("."):
-			if step.Name = p.until(end); step.Name == "" {
+			step.Name = p.until(end)
+			if step.Name == "" {
 				p.fail(at, "a field name must follow the dot", "")
 			}
 		default:
@@ -260,7 +263,8 @@ func (p *parser) options() (like string, limit int) {
 		case name == "like" && like != "", name == "max" && limit != 0:
 			p.fail(at, name+"= is given twice", "")
 		case p.take("like="):
-			if like = p.until(wordEnd); like == "" {
+			like = p.until(wordEnd)
+			if like == "" {
 				p.fail(at, "like= needs a target", "")
 			}
 		case p.take("max="):
@@ -278,14 +282,16 @@ func (p *parser) filter() Filter {
 	switch f.Kind {
 	case Lower:
 	case Replace:
-		if f.Old = p.word(); f.Old == "" || !p.hasWord() {
+		f.Old = p.word()
+		if f.Old == "" || !p.hasWord() {
 			p.fail(at, "replace needs the old text and the new", `Write "replace _ -".`)
 		}
 		f.New = p.word()
 	case Cut:
 		f.Length = p.number("cut", MaxLength)
 	case Trim:
-		if f.Chars = p.word(); f.Chars == "" {
+		f.Chars = p.word()
+		if f.Chars == "" {
 			p.fail(at, "trim needs the characters to strip", `Write "trim -.".`)
 		}
 	default:

@@ -164,7 +164,7 @@ func limitInWords(fields []*limit.Field, d limit.Domain, hasOrdinal bool) string
 	case len(fields) == 1:
 		return fmt.Sprintf("at most %d digits", d.MaxLength)
 	case hasOrdinal:
-		return "at most " + characters(d.MaxLength) + " together, with the digits of the last ordinal"
+		return "at most " + characters(d.MaxLength) + " together, with the digits of the highest number"
 	}
 	return "at most " + characters(d.MaxLength) + " together"
 }

@@ -66,6 +66,24 @@ func syntaxOf(chars *automata.DFA) *target.Syntax {
 	return nil
 }
 
+// qualifiedSyntaxOf returns the syntax of keys that has these strings, with or without its limits on the lengths, or nil.
+func qualifiedSyntaxOf(chars *automata.DFA) *target.Syntax {
+	if !chars.Matches("a/a") {
+		return nil
+	}
+	chars = limit.AnyLength(chars).NonEmpty().Chars
+	for _, syntax := range target.Syntaxes {
+		if !syntax.Qualified {
+			continue
+		}
+		anyLength := limit.Language(syntax.Pattern)
+		if chars.Equal(anyLength) || chars.Equal(limit.Must(anyLength.Intersect(limit.Language(limit.QualifiedPattern)))) {
+			return syntax
+		}
+	}
+	return nil
+}
+
 // joinTraits joins traits, of which the first may be a list itself.
 func joinTraits(traits []string) string {
 	if len(traits) > 1 && strings.HasPrefix(traits[0], "only ") {

@@ -36,6 +36,10 @@ func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 		}
 		return []string{"the value " + List(few, "or")}
 	}
+	if syntax := qualifiedSyntaxOf(wanted); syntax != nil {
+		// No list of traits could say where the '/' may stand.
+		return []string{syntax.Description}
+	}
 	has, could := wanted.Profile(), among.Profile()
 	var found []string
 	said := among
