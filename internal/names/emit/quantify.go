@@ -83,7 +83,7 @@ func (s scope) quantify(macro string, combine func(...celexpr.Expr) celexpr.Expr
 		case body.Text != combine().Text:
 			parts = append(parts, s.ref(tied[0]).Call(macro, s.vars[tied[0]], body))
 		case !tied[0].AlwaysHasItems():
-			parts = append(parts, celexpr.Compare(celexpr.Call("size", s.ref(tied[0])), sizeTest, celexpr.Int(0)))
+			parts = append(parts, celexpr.Compare(s.count(tied[0]), sizeTest, celexpr.Int(0)))
 		}
 	}
 	return combine(parts...)

@@ -126,6 +126,14 @@ func (s scope) value(field *limit.Field) celexpr.Expr {
 	return s.orZero(field, s.ref(field), zero)
 }
 
+// count is the number of items in a list or map that is known to exist.
+func (s scope) count(collection *limit.Field) celexpr.Expr {
+	if chain, _, ok := s.optionalChain(collection.Node); ok && s.mayBeNew && collection.IsList() {
+		return celexpr.Call("size", chain.Call("orValue", celexpr.Atom("[]")))
+	}
+	return celexpr.Call("size", s.ref(collection))
+}
+
 // bindings returns the expressions for the anchor and for the current items.
 func (s scope) bindings() []condition.Binding {
 	bindings := []condition.Binding{{Path: s.anchor.Path, Expr: s.self}}

@@ -103,7 +103,7 @@ func (d draw) schema() *schema.Props {
 	if bounded {
 		cells.MaxProperties = new(int64(4))
 	}
-	backup := d.object(map[string]schema.Props{"enabled": flag, "namespace": d.text(bounded)})
+	backup := d.object(map[string]schema.Props{"enabled": flag, "namespace": d.text(bounded), "disks": d.list(d.text(bounded), bounded)})
 	cell.Nullable, backup.Nullable = d.oneIn(4), d.oneIn(4)
 	root := &schema.Props{Type: "object", Properties: map[string]schema.Props{
 		"spec": d.object(map[string]schema.Props{
@@ -135,7 +135,7 @@ func (d draw) path() string {
 	if d.namespace && d.oneIn(5) {
 		return ".metadata.namespace"
 	}
-	return pick(d, ".metadata.name", ".metadata.name", ".metadata.name", ".spec.a", ".spec.a", ".spec.b-c", ".spec.backup.namespace",
+	return pick(d, ".metadata.name", ".metadata.name", ".metadata.name", ".spec.a", ".spec.a", ".spec.b-c", ".spec.backup.namespace", ".spec.backup.disks[*]",
 		".spec.pools[*].name", ".spec.pools[*].name", ".spec.pools[*].zone", ".spec.pools[*].disks[*]", ".spec.cells[key]", ".spec.cells[*].id")
 }
 
@@ -202,8 +202,12 @@ func (d draw) declarations() drawnDeclarations {
 		// Where the "/" can come from a field, an ordinal counts at its longest.
 		slashFromField := strings.Contains(as, "LabelKey") && !strings.HasPrefix(text, "example.com/")
 		drawn.inexact = drawn.inexact || slashFromField && strings.Contains(text, "{ordinal .")
-		if d.oneIn(3) {
+		if readsBackup := strings.Contains(text, ".spec.backup"); d.oneIn(3) || readsBackup && d.oneIn(2) {
 			when := d.predicate(2, false)
+			if readsBackup && d.oneIn(2) {
+				// The condition and the template then share an optional parent.
+				when = orZero[bool](field("self.spec.backup.enabled", "spec", "backup", "enabled"))
+			}
 			text, drawn.conditions[when.text] = text+"  when="+when.text, when
 		}
 		if d.oneIn(8) {
