@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,13 @@ var (
 )
 
 func TestMain(m *testing.M) { kubetest.Main(m) }
+
+// skipWithRealServer keeps a long test that asks no server from running again for each real one.
+func skipWithRealServer(t *testing.T) {
+	if os.Getenv(kubetest.AssetsVariable) != "" {
+		t.Skipf("this test asks no server, and runs without %s", kubetest.AssetsVariable)
+	}
+}
 
 // drawnCase is a random CRD with random declarations. Resources are written through its version v1.
 type drawnCase struct {

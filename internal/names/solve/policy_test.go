@@ -133,6 +133,7 @@ func (c policyCase) inLibrary(t *testing.T) func(stored, obj object) answer {
 
 // Sound and exact, on the server's libraries.
 func TestLibraryPoliciesCatchExactlyTheBadNames(t *testing.T) {
+	skipWithRealServer(t)
 	eachPolicyCase(t, 100, 30, func(t *testing.T, c policyCase) {
 		write := c.inLibrary(t)
 		var last object
@@ -167,6 +168,7 @@ func (c policyCase) badNames(obj object) map[string]bool {
 
 // Never in the way: a stored object may have its list reordered, shortened or extended, as long as it gains no bad name.
 func TestLibraryPoliciesForgiveStoredObjects(t *testing.T) {
+	skipWithRealServer(t)
 	forgiven := 0
 	eachDrawnCase(t, 110, 60, style{enforce: names.EnforcePolicy, namespace: true, unbounded: true}, func(t *testing.T, drawn drawnCase) bool {
 		written := policy.Write(drawn.inputs, drawn.options)

@@ -97,6 +97,7 @@ func invalid(result admission.Result) error {
 
 // The same on the server's libraries, which are quick enough for many more cases, and in every form of the update rules.
 func TestLibraryAdmitsExactlyTheGoodNames(t *testing.T) {
+	skipWithRealServer(t)
 	eachCRDCase(t, 2, 80, style{}, func(t *testing.T, c crdCase) {
 		admitter := admitterOf(t, c.inCoarserForm(), "v1")
 		var last object
@@ -136,6 +137,7 @@ func TestStoredViolatorsStayWritable(t *testing.T) {
 
 // An object can be older than a "required" of the author's. The server lets it lose its finalizer, and so must the rules.
 func TestObjectsWithoutRequiredFieldsStayWritable(t *testing.T) {
+	skipWithRealServer(t)
 	tried := 0
 	eachCRDCase(t, 6, 40, style{}, func(t *testing.T, c crdCase) {
 		admitter, spec := admitterOf(t, c.inCoarserForm(), "v1"), schema.Root(namestest.RootOf(c.before)).Field("spec")
