@@ -29,7 +29,13 @@ func (r *celRule) translateDistinct(test limit.Distinct) {
 	if first.valuesShowAllItems() && second.valuesShowAllItems() {
 		r.updates = append(r.updates, celexpr.Or(r.holds, celexpr.And(first.sameValues(nil), second.sameValues(nil))))
 	}
-	r.updates = append(r.updates, celexpr.Or(r.holds, unchanged))
+	if first.canCompareItems() && second.canCompareItems() {
+		r.updates = append(r.updates, celexpr.Or(r.holds, unchanged))
+		return
+	}
+	old := first.before
+	heldBefore := old.forAll(old.loops, append(negated(old.isDerived()), differs(old, second.before, test)))
+	r.updates = append(r.updates, celexpr.Or(r.holds, celexpr.Not(heldBefore)))
 }
 
 // valuesShowAllItems reports whether sameValues can tell that no item was added.

@@ -59,11 +59,28 @@ func (h history) forms(test limit.Test, alternatives []literal) []celexpr.Expr {
 			forms = append(forms, celexpr.Or(holds, h.sameValues(filter)), celexpr.Or(holds, exact.sameValues(filter)))
 		}
 		forms = slices.CompactFunc(forms, func(a, b celexpr.Expr) bool { return a.Text == b.Text })
-		if len(h.now.loops) == 1 && h.now.loops[0].IsKeyed() && h.now.dialect == condition.CRD {
+		if len(h.now.loops) == 1 && h.now.loops[0].IsKeyed() && h.now.dialect == condition.CRD && h.canCompareItems() {
 			forms = append(forms, h.sameBadItems(fails(h.now), holds))
 		}
 	}
+	if !h.canCompareItems() {
+		heldBefore := h.before.forAll(h.before.loops, append(negated(h.before.isDerived()), h.before.passes(test)...))
+		return append(forms, celexpr.Or(holds, celexpr.Not(heldBefore)))
+	}
 	return append(forms, celexpr.Or(holds, h.sameCollections()))
+}
+
+// canCompareItems reports whether "==" is true of unchanged lists and maps. Kubernetes 1.30 finds an object with
+// a null field unequal to itself, so a form that rests on it would refuse every write to a stored violator that has one.
+func (h history) canCompareItems() bool {
+	hasNullableField := false
+	for _, loop := range h.outermostLoops() {
+		loop.Walk(func(n *schema.Node) bool {
+			hasNullableField = hasNullableField || n != loop.Node && n.Nullable && n.Step().Kind == schema.Property
+			return !hasNullableField
+		})
+	}
+	return !hasNullableField
 }
 
 // failedBefore says that the stored object derived the same bad name as the current items do.
@@ -207,9 +224,10 @@ func (h history) sameParts(paths []schema.Path) celexpr.Expr {
 	return celexpr.And(tests...)
 }
 
+// keyedCollection returns a list or map with keys that the last form compares as a whole, or nil.
 func (h history) keyedCollection() *limit.Field {
 	for _, loop := range h.outermostLoops() {
-		if loop.IsKeyed() {
+		if loop.IsKeyed() && h.canCompareItems() {
 			return loop
 		}
 	}
