@@ -44,7 +44,7 @@ func (a *api) summarize() []summary {
 			refusals, _ := a.solveDownTo(names.EnforcePolicy, v, declarationsOf(v.chosen))
 			all, _ := a.solve(v, declarationsOf(v.chosen)...)
 			warns := func(r limit.Requirement) bool { return r.Name.Enforce == names.EnforceWarn }
-			s.rows = a.rowsOf(slices.Concat(slices.DeleteFunc(refusals, warns), slices.DeleteFunc(all, func(r limit.Requirement) bool { return !warns(r) })))
+			s.rows = a.rowsOf(v, slices.Concat(slices.DeleteFunc(refusals, warns), slices.DeleteFunc(all, func(r limit.Requirement) bool { return !warns(r) })))
 		}
 		all = append(all, s)
 	}
@@ -53,11 +53,16 @@ func (a *api) summarize() []summary {
 }
 
 // rowsOf returns one row for each marker. Those that limit metadata.name come first, and of them what always holds.
-func (a *api) rowsOf(requirements []limit.Requirement) []summaryRow {
+func (a *api) rowsOf(v *version, requirements []limit.Requirement) []summaryRow {
+	// The solver has put "schema" in the place of the project's default.
+	followsDefault := func(n *limit.Name) bool {
+		return n.Enforce == names.EnforceSchema &&
+			!slices.ContainsFunc(v.declared, func(d names.Declaration) bool { return d.Position == n.Position && d.Enforce != "" })
+	}
 	var rows []summaryRow
 	for _, r := range requirements {
 		if len(r.Fields) > 0 && r.Name.Enforced {
-			rows = append(rows, summaryRow{r, r.Name.Enforce == names.EnforceWarn || r.Name.Enforce == "" && a.warnsFirst})
+			rows = append(rows, summaryRow{r, r.Name.Enforce == names.EnforceWarn || a.warnsFirst && followsDefault(r.Name)})
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y summaryRow) int { return slices.Compare(x.sortKey(), y.sortKey()) })
