@@ -80,7 +80,8 @@ func (s *subject) atEach(rule finding.Rule, v liveVersion, main *schema.Node, al
 // which comes with every list of volumes.
 func matters(metadata *schema.Node) bool {
 	path := metadata.Path
-	return path[0].Name != "status" && !(len(path) > 2 && path[len(path)-3].Name == "ephemeral")
+	isEphemeral := len(path) > 2 && path[len(path)-3].Name == "ephemeral"
+	return path[0].Name != "status" && !isEphemeral
 }
 
 func holdsNothing(n *schema.Node) bool {

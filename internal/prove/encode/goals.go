@@ -23,12 +23,12 @@ type Condition struct {
 	needs updateNeed
 }
 
+// updateNeed is zero where a create suffices.
 type updateNeed int
 
 const (
-	createSuffices updateNeed = iota
 	// updateIfCreateRules is for a schema with rules that ask more of a create than of an update.
-	updateIfCreateRules
+	updateIfCreateRules updateNeed = iota + 1
 	updateMatters
 )
 
