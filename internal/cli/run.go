@@ -68,6 +68,13 @@ func (r *checkRun) find(paths ...string) ([]*manifest.File, error) {
 	if r.files[manifest.StdinName] != nil && slices.Contains(paths, "-") {
 		return nil, errors.New(`standard input ("-") can stand for only one of the inputs`)
 	}
+	if i := slices.IndexFunc(paths, func(path string) bool { return strings.HasSuffix(path, "/...") }); i >= 0 {
+		advice := "name the directory of the YAML files"
+		if r.cmd.Flags().Lookup("from") != nil {
+			advice += ", and give Go packages to --from"
+		}
+		return nil, fmt.Errorf("%s is a pattern of Go packages: %s", paths[i], advice)
+	}
 	files, err := r.finder.Find(paths...)
 	r.quote(files)
 	return files, err

@@ -108,6 +108,12 @@ func NewPlan(options Options) (*Plan, error) {
 		return p, nil
 	}
 	p.planChecks(repo, s, options)
+	if repo.copies != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("The copies of the CRDs in %s are not checked. Keep them up to date as you do today.", finding.List(repo.copies)))
+	}
+	if s.FromGo() {
+		p.Notes = append(p.Notes, "To protect the names of your operator's children too, start with:\n  namesake scan ./...")
+	}
 
 	newFiles := [][2]string{{config.FileName, "config.yaml"}, {includedMakefile, "namesake.mk"}, {InstallScript, "install.sh"}}
 	if other := firstThatExists(".gitlab-ci.yml", "Jenkinsfile", ".circleci", "azure-pipelines.yml"); other != "" && !exists(".github/workflows") {

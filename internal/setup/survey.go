@@ -27,6 +27,8 @@ type repository struct {
 	// controllerGen is the version of controller-gen that the project uses, if that shows.
 	controllerGen string
 	samples       string
+	// copies lists the other places that hold some of the same CRDs.
+	copies []string
 	// unusable lists the directories with CRDs whose names make or a shell would take apart.
 	unusable []string
 }
@@ -80,6 +82,7 @@ func survey() (*repository, error) {
 	if r.crdPaths == nil {
 		r.chooseCRDs(found)
 	}
+	r.copies = found.copiesOf(r.crdPaths)
 	r.controllerGen = r.makefile.pinnedControllerGen()
 	if r.controllerGen == "" && r.crdPaths != nil {
 		r.controllerGen = found.generatedBy[r.crdPaths[0]]
@@ -157,4 +160,18 @@ func (r *repository) chooseCRDs(found *crdFiles) {
 			r.unusable = append(r.unusable, found.charts[0])
 		}
 	}
+}
+
+// copiesOf returns the other directories that repeat a CRD of these.
+func (found *crdFiles) copiesOf(originals []string) []string {
+	var names, copies []string
+	for _, dir := range originals {
+		names = append(names, found.names[dir]...)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(found.names)) {
+		if !slices.Contains(originals, dir) && slices.ContainsFunc(found.names[dir], func(name string) bool { return slices.Contains(names, name) }) {
+			copies = append(copies, dir)
+		}
+	}
+	return copies
 }

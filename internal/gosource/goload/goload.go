@@ -7,8 +7,10 @@ package goload
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"go/token"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -62,6 +64,9 @@ func Load(options Options, paths ...string) (*Program, error) {
 		clear(p.listedFrom)
 		var err error
 		if p.Roots, err = loader.LoadRootsWithConfig(p.config(options.Dir), paths...); err != nil {
+			if i := slices.IndexFunc(paths, isFile); i >= 0 {
+				return nil, fmt.Errorf("%s is a file: name the directory of its package", paths[i])
+			}
 			return nil, err
 		}
 	}
@@ -69,6 +74,11 @@ func Load(options Options, paths ...string) (*Program, error) {
 	visit(p.Roots, maps.Values, func(pkg *loader.Package) { pkg.Fset = p.fset })
 	Each(p.Roots, func(_ int, pkg *loader.Package) { p.parse(pkg, true) })
 	return p, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func (p *Program) config(dir string, flags ...string) *packages.Config {

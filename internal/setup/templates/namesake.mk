@@ -10,6 +10,11 @@ NAMESAKE_SAMPLES ?=[[with .Samples]] [[.]][[end]]
 [[- if .Packages]]
 NAMESAKE_PACKAGES ?= [[.Packages]]
 [[- end]]
+[[- if .FromGo]]
+# After "namesake scan --write ./...", set this to ./... so that CI fails for a name that no marker covers.
+NAMESAKE_SCAN ?=
+NAMESAKE_POLICIES ?= config/policy/policies.yaml
+[[- end]]
 # The branch or tag whose users must not be broken.
 NAMESAKE_BASE ?= $(if $(shell git rev-parse --quiet --verify origin/HEAD),origin/HEAD,HEAD)
 NAMESAKE_FLAGS ?=
@@ -31,7 +36,7 @@ namesake-lint: $(NAMESAKE) ## Check that a cluster would accept the CRDs, and th
 namesake-diff: $(NAMESAKE) ## Check that no change to the CRDs breaks their users.
 	$(NAMESAKE) diff $(NAMESAKE_FLAGS) --base $(NAMESAKE_BASE) --render '$(NAMESAKE_RENDER)'
 [[- else]]
-namesake-check: namesake-lint namesake-diff $(if $(NAMESAKE_SAMPLES),namesake-validate) ## Run all of Namesake's checks.
+namesake-check: namesake-lint namesake-diff[[if .FromGo]] namesake-names[[end]] $(if $(NAMESAKE_SAMPLES),namesake-validate) ## Run all of Namesake's checks.
 
 namesake-lint: $(NAMESAKE) ## Check that a cluster would accept the CRDs, and that their validation works.
 	$(NAMESAKE) lint $(NAMESAKE_FLAGS)[[if .FromGo]] --from $(NAMESAKE_PACKAGES)[[end]] $(NAMESAKE_CRDS)
@@ -40,7 +45,22 @@ namesake-diff: $(NAMESAKE) ## Check that no change to the CRDs breaks their user
 	$(NAMESAKE) diff $(NAMESAKE_FLAGS)[[if .FromGo]] --from $(NAMESAKE_PACKAGES)[[end]] --base $(NAMESAKE_BASE) $(NAMESAKE_CRDS)
 
 namesake-validate: $(NAMESAKE) ## Check that a cluster would accept the samples.
-	$(NAMESAKE) validate $(NAMESAKE_FLAGS) $(addprefix --crds ,$(NAMESAKE_CRDS)) $(NAMESAKE_SAMPLES)
+	$(NAMESAKE) validate $(NAMESAKE_FLAGS) $(addprefix --crds ,$(NAMESAKE_CRDS)[[if .FromGo]] $(wildcard $(NAMESAKE_POLICIES))[[end]]) $(NAMESAKE_SAMPLES)
+[[- end]]
+[[- if .FromGo]]
+
+.PHONY: namesake-names namesake-policies
+NAMESAKE_PRINT_POLICIES = $(NAMESAKE) policy --from $(NAMESAKE_PACKAGES) $(NAMESAKE_CRDS)
+
+namesake-names: $(NAMESAKE) ## Check that the +namesake: markers are valid, and that the CRDs and policies have their limits.
+	$(NAMESAKE) patch $(NAMESAKE_FLAGS) --from $(NAMESAKE_PACKAGES) --check $(NAMESAKE_CRDS)
+	$(if $(wildcard $(NAMESAKE_POLICIES)),$(NAMESAKE_PRINT_POLICIES) | diff -u $(NAMESAKE_POLICIES) -)
+	$(if $(NAMESAKE_SCAN),$(NAMESAKE) scan $(NAMESAKE_FLAGS) $(NAMESAKE_SCAN))
+
+namesake-policies: $(NAMESAKE) ## Write the admission policies for the markers that only warn.
+	mkdir -p $(dir $(NAMESAKE_POLICIES))
+	$(NAMESAKE_PRINT_POLICIES) >$(NAMESAKE_DIR)/policies.yaml
+	mv $(NAMESAKE_DIR)/policies.yaml $(NAMESAKE_POLICIES)
 [[- end]]
 [[- if .Generating]]
 
