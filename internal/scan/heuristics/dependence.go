@@ -48,7 +48,7 @@ func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence
 
 // looksForInstalled matches a Get by a fixed name, which is how a controller finds out whether a CRD or an add-on is there.
 func looksForInstalled(in interp.Invocation) bool {
-	return in.Method == "Get" && slices.ContainsFunc(in.Args, func(arg interp.Value) bool {
+	return strings.HasSuffix(in.Name, ".Get") && slices.ContainsFunc(in.Args, func(arg interp.Value) bool {
 		key, ok := interp.Sole[*interp.Record](arg)
 		if !ok {
 			return false

@@ -136,7 +136,7 @@ func unstructured(m *interp.Machine, in interp.Invocation) interp.Value {
 
 // client models fetching and writing objects, through controller-runtime, a clientset or a lister.
 func client(m *interp.Machine, in interp.Invocation) interp.Value {
-	if in.Receiver == nil || in.Method != "Get" {
+	if in.Receiver == nil || !strings.HasSuffix(in.Name, ".Get") {
 		return nil
 	}
 	params := in.Signature.Params()
