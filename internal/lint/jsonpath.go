@@ -5,12 +5,22 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/namesake/namesake/internal/schema"
 	"github.com/namesake/namesake/internal/suggest"
 )
+
+// columnPaths holds a function that returns the result for each path. Parsing is slow, and generated CRDs all have the same columns.
+var columnPaths sync.Map
+
+// parseColumnPath returns a tree that is shared, and must not be changed.
+func parseColumnPath(path string) (*jsonpath.Parser, error) {
+	parse, _ := columnPaths.LoadOrStore(path, sync.OnceValues(func() (*jsonpath.Parser, error) { return jsonpath.Parse("column", "{"+path+"}") }))
+	return parse.(func() (*jsonpath.Parser, error))()
+}
 
 // deadEnd is why a JSONPath yields no value in any object.
 type deadEnd struct {

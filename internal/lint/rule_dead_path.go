@@ -31,7 +31,7 @@ func checkPaths(s *subject) {
 				continue // The server refuses it.
 			}
 			path := fmt.Sprintf("%s.additionalPrinterColumns[%d].jsonPath", v.path, i)
-			parsed, err := jsonpath.Parse("column", "{"+column.JSONPath+"}")
+			parsed, err := parseColumnPath(column.JSONPath)
 			if err != nil {
 				f := s.at(DeadPath, path, fmt.Sprintf("the path of column %q does not parse: %v", column.Name, err),
 					`"kubectl get" then shows none of this version's columns.`)

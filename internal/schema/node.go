@@ -121,9 +121,17 @@ func (n *Node) At(path Path) *Node {
 // Children returns the properties in the order of their names, and then the list items or map values.
 func (n *Node) Children() []*Node {
 	var children []*Node
-	if len(n.Properties) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(n.Properties)) {
-			children = append(children, n.Field(name))
+	if count := len(n.Properties); count > 0 {
+		names := slices.AppendSeq(make([]string, 0, count), maps.Keys(n.Properties))
+		slices.Sort(names)
+		// Siblings share their allocations, which are most of the cost of a walk.
+		depth := len(n.Path) + 1
+		nodes, props, steps := make([]Node, count), make([]Props, count), make(Path, 0, count*depth)
+		children = make([]*Node, count, count+1)
+		for i, name := range names {
+			props[i], steps = n.Properties[name], append(append(steps, n.Path...), Step{Name: name})
+			nodes[i] = Node{Props: &props[i], Path: slices.Clip(steps[i*depth:]), Parent: n}
+			children[i] = &nodes[i]
 		}
 	}
 	if elements := n.Child(Step{Kind: Each}); elements != nil {

@@ -52,10 +52,7 @@ func (a *analysis) isTautology(r *rule) bool {
 	if r.expr().Kind() == ast.LiteralKind || slices.ContainsFunc(r.exprs, isExempt) || r.refusesByError() {
 		return false
 	}
-	decisive, err := celexpr.Parse(r.withoutIndependentTests().Text)
-	if err != nil {
-		return false
-	}
+	decisive := r.withoutIndependentTests()
 	bare, ok := bareValue(r.node, decisive.Reads, false)
 	check := canonical.OfRule(r.withText(decisive.Text))
 	return ok && a.admits(bare, "false: "+check.ID, nil, encode.MakesFalse(check)) == prove.Impossible
@@ -79,7 +76,7 @@ func (r *rule) refusesByError() bool {
 // withoutIndependentTests drops from a chain of || the operands that only ask for fields which the others do not read.
 // Those are false when the fields are left out, so the rest decides whether the rule can be false. Generated CRDs
 // have thousands of rules that differ only in such operands, and which then share one answer.
-func (r *rule) withoutIndependentTests() celexpr.Expr {
+func (r *rule) withoutIndependentTests() *celexpr.Rule {
 	var rest []celexpr.Expr
 	var tested []string
 	for _, x := range operandsOf(r.expr(), operators.LogicalOr) {
@@ -91,8 +88,10 @@ func (r *rule) withoutIndependentTests() celexpr.Expr {
 			tested = append(tested, textOf(readsOnTheWayTo(celexpr.Parts(test)[0])[0]))
 		}
 	}
-	others := celexpr.Or(rest...)
-	parsed, err := celexpr.Parse(others.Text)
+	if len(tested) == 0 {
+		return r.parsed
+	}
+	others, err := celexpr.Parse(celexpr.Or(rest...).Text)
 	isShared := func(read celexpr.Read) bool {
 		if len(read.Path) == 0 || read.Path[0].IsEach() {
 			return true
@@ -100,8 +99,8 @@ func (r *rule) withoutIndependentTests() celexpr.Expr {
 		name, _ := celexpr.FieldName(read.Path[0].Name)
 		return slices.Contains(tested, celexpr.Self+"."+name) || name != read.Path[0].Name
 	}
-	if err != nil || r.parsed.UsesOldSelf() || slices.ContainsFunc(parsed.Reads, isShared) {
-		return printed(r.expr())
+	if err != nil || r.parsed.UsesOldSelf() || slices.ContainsFunc(others.Reads, isShared) {
+		return r.parsed
 	}
 	return others
 }
