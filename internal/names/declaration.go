@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,6 +91,10 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 		}
 		return invalid(fmt.Sprintf("template %q, at character %d: %s", args.Template, syntax.Offset+1, syntax.Message), syntax.Help)
 	}
+	if !strings.Contains(args.Template, "{") && barePath.MatchString(args.Template) {
+		return invalid(fmt.Sprintf("template %q has a path without braces, which would be plain text", args.Template),
+			`Put each field in braces, with a dot first: template="{.metadata.name}-headless".`)
+	}
 	d, f := parseCommon(args, pos)
 	if f != nil {
 		return Declaration{}, f
@@ -116,6 +121,9 @@ func Parse(args Arguments, pos finding.Position) (Declaration, *finding.Finding)
 	}
 	return d, nil
 }
+
+// barePath matches text that nobody means as part of a name.
+var barePath = regexp.MustCompile(`metadata\.name|(^|-)\.spec\.`)
 
 // ParseValue checks the arguments of a field or key that is used unchanged: As, Enforce and Message.
 // The declaration has no template until At gives it one.

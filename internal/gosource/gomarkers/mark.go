@@ -116,7 +116,8 @@ func placeHelp(name string) string {
 func markerHelp(typed string, names []string) string {
 	slices.Sort(names)
 	names = slices.Compact(names)
-	word := strings.Trim(strings.TrimSpace(typed)[len("namesake"):], ":.-/ ")
+	typed = strings.TrimSpace(typed)
+	word := strings.Trim(typed[min(len(typed), len("namesake")):], ":.-/ ")
 	if near, ok := suggest.Closest(word, names); ok {
 		return fmt.Sprintf("Did you mean +namesake:%s?", near)
 	}

@@ -13,12 +13,24 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/suggest"
 )
 
 // ours also matches the near misses that nobody could mean for another tool, and a marker in a /* comment.
 var ours = regexp.MustCompile(`(?i)^(//|(?s:/\*(.*\n)?))[\s*]*\+ ?namesake\b`)
 
-func isOurs(c *ast.Comment) bool { return strings.Contains(c.Text, "+") && ours.MatchString(c.Text) }
+// prefixLikeOurs matches a marker whose prefix is about as long as "namesake", and starts as that does.
+var prefixLikeOurs = regexp.MustCompile(`^//\s*\+(n[a-z]{6,8}):`)
+
+func isOurs(c *ast.Comment) bool {
+	if !strings.Contains(c.Text, "+") {
+		return false
+	}
+	if prefix := prefixLikeOurs.FindStringSubmatch(c.Text); prefix != nil && suggest.Distance(prefix[1], "namesake") <= 1 {
+		return true
+	}
+	return ours.MatchString(c.Text)
+}
 
 // isMarker reports whether a comment is a marker of any tool.
 func isMarker(c *ast.Comment) bool { return strings.HasPrefix(strings.TrimSpace(c.Text[2:]), "+") }
