@@ -20,6 +20,7 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gocrd"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/lint/refusal"
 	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/version"
@@ -108,14 +109,15 @@ func (g CRD) Generate(ctx *genall.GenerationContext) error {
 		// These cannot be accepted in the configuration: there is nothing right to write.
 		return deliver(ctx, findings)
 	}
-	if err := g.write(ctx, set, solved); err != nil {
+	tooLarge, err := g.write(ctx, set, solved)
+	if err != nil {
 		return err
 	}
 	warnings, err := sourceWarnings(set, ctx.Collector.Registry, cmp.Or(g.KubeVersion, cfg.Defaults.KubeVersion))
 	if err != nil {
 		return err
 	}
-	findings = slices.Concat(findings, unwrittenPolicies(ctx, set, cfg), checkGroups(set), warnings)
+	findings = slices.Concat(findings, tooLarge, unwrittenPolicies(ctx, set, cfg), checkGroups(set), warnings)
 	return deliver(ctx, cfg.Filter(findings, nil))
 }
 
@@ -131,22 +133,23 @@ func (g CRD) solve(set *gocrd.Set, cfg *config.Config) (emit.Result, error) {
 	return constrain.Solve(set.Inputs(), options), nil
 }
 
-func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved emit.Result) error {
+// write returns a warning for each CRD that its limits make too large.
+func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved emit.Result) ([]finding.Finding, error) {
 	header, err := readHeader(ctx, g.HeaderFile, g.Year)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	texts := make([][]byte, len(set.CRDs))
+	texts, warnings := make([][]byte, len(set.CRDs)), make([][]finding.Finding, len(set.CRDs))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, def := range set.CRDs {
 		group.Go(func() (err error) {
-			texts[i], err = g.render(*def, solved.Outputs[i])
+			texts[i], warnings[i], err = g.render(*def, solved.Outputs[i])
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return err
+		return nil, err
 	}
 	var files []file
 	for i, def := range set.CRDs {
@@ -156,10 +159,10 @@ func (g CRD) write(ctx *genall.GenerationContext, set *gocrd.Set, solved emit.Re
 			files = append(files, file{name: name + ".v1.yaml", data: data})
 		}
 	}
-	return writeFiles(ctx, files)
+	return slices.Concat(warnings...), writeFiles(ctx, files)
 }
 
-func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved emit.Output) ([]byte, error) {
+func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved emit.Output) (text []byte, warnings []finding.Finding, err error) {
 	if !ptr.Deref(g.OmitToolVersion, false) {
 		annotations := map[string]string{}
 		maps.Copy(annotations, def.Annotations)
@@ -168,16 +171,19 @@ func (g CRD) render(def apiextensionsv1.CustomResourceDefinition, solved emit.Ou
 	}
 	document, err := constrain.Document(&def)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	delete(document, "status")
 	if preserve := g.DeprecatedV1beta1CompatibilityPreserveUnknownFields; preserve != nil {
 		document["spec"].(map[string]any)["preserveUnknownFields"] = *preserve
 	}
 	if solved.Changed {
+		before := constrain.AppliedSize(document)
 		if err := constrain.Apply(document, &def, solved.CRD, g.MaxDescLen); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		warnings = refusal.GrownPastApply(solved.Position(), def.Name, before, constrain.AppliedSize(document))
 	}
-	return yamltext.Marshal(document)
+	text, err = yamltext.Marshal(document)
+	return text, warnings, err
 }

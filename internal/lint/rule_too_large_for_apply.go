@@ -5,16 +5,11 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/lint/refusal"
 )
 
-// TooLargeForApply is a CRD that only a server-side apply or a create can install.
-var TooLargeForApply = finding.Rule{
-	ID: "too-large-for-apply", Severity: finding.Warning,
-	Summary: "The CRD is too large for client-side kubectl apply.",
-	Doc: "A plain kubectl apply copies the manifest into an annotation, and annotations may take 256 KiB in all. " +
-		"Tools that apply on the client side, such as Argo CD by default, fail in the same way.\n\n" +
-		"Shorten the descriptions, or tell users to apply with --server-side and accept the finding.",
-}
+// TooLargeForApply is reported by the generator and by patch too.
+var TooLargeForApply = refusal.TooLargeForApply
 
 const shrinkAdvice = "Shorten the descriptions (controller-gen: crd:maxDescLen=0), or drop versions that are no longer needed."
 

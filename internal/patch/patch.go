@@ -11,11 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/lint/refusal"
 	"github.com/namesake/namesake/internal/names/constrain"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/ledger"
@@ -108,8 +110,12 @@ func Files(files []*manifest.File, source Source, options Options) (*Result, err
 		outputs[c.Digest] = solved.Outputs[i]
 	}
 	for _, c := range set.copies {
-		if err := c.amend(outputs[c.Digest], options.MaxDescLen); err != nil {
+		warnings, err := c.amend(outputs[c.Digest], options.MaxDescLen)
+		if err != nil {
 			return result, err
+		}
+		if slices.Contains(set.distinct, c) {
+			result.Findings = append(result.Findings, warnings...)
 		}
 		if c.document != nil {
 			f := Stale.At(c.Position(".metadata.name"), fmt.Sprintf("the name constraints of %s are out of date", c.Def.Name),
@@ -199,23 +205,25 @@ func (c *crd) input(source Source) solve.Input {
 }
 
 // amend leaves document nil unless it then differs from what is stored.
-func (c *crd) amend(solved emit.Output, maxDescLen *int) error {
+func (c *crd) amend(solved emit.Output, maxDescLen *int) (warnings []finding.Finding, err error) {
 	if c.document == nil {
-		return nil
+		return nil, nil
 	}
 	if solved.Changed {
 		if maxDescLen == nil && generatedWithoutDescriptions(c.Def) {
 			maxDescLen = new(0)
 		}
+		before := constrain.AppliedSize(c.document)
 		if err := constrain.Apply(c.document, c.Def, solved.CRD, maxDescLen); err != nil {
-			return err
+			return nil, err
 		}
+		warnings = refusal.GrownPastApply(solved.Position(), c.Def.Name, before, constrain.AppliedSize(c.document))
 	}
 	stored, err := yamltext.Decode(c.stored)
 	if reflect.DeepEqual(stored, c.document) {
 		c.document = nil
 	}
-	return err
+	return warnings, err
 }
 
 // generatedWithoutDescriptions recognises crd:maxDescLen=0, without which controller-gen always describes apiVersion.

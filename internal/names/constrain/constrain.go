@@ -9,6 +9,8 @@ import (
 	"fmt"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -63,6 +65,13 @@ func Apply(document ledger.Object, before, after *apiextensionsv1.CustomResource
 	}
 	ledger.Record(document, old, amended)
 	return nil
+}
+
+// AppliedSize returns the bytes of annotations that a client-side "kubectl apply" needs for a CRD's document.
+func AppliedSize(document ledger.Object) int {
+	data, _ := json.Marshal(document) // It was decoded from JSON.
+	object := unstructured.Unstructured{Object: document}
+	return kube.AppliedAnnotationsSize(&apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Annotations: object.GetAnnotations()}}, len(data))
 }
 
 // limitDescriptions drops our sentence whole where it does not fit: half of it would mislead.

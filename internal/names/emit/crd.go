@@ -24,6 +24,9 @@ type Output struct {
 	Versions []*limit.Version
 }
 
+// Position returns that of the CRD's first declaration. The output must be Changed.
+func (o Output) Position() finding.Position { return o.Versions[0].Names[0].Position }
+
 // CRDs solves the declarations, and adds their limits to the CRDs.
 func CRDs(inputs []solve.Input, options solve.Options) Result {
 	return CRDsInCoarserForm(inputs, options, 0)
