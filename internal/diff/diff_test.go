@@ -161,7 +161,7 @@ func TestSchemas(t *testing.T) {
 				if got := verdictOf(findings); string(got) != want {
 					t.Errorf("%s\nis %s%s", line, got, describe(findings))
 				}
-				replayInProcess(t, line, old, next, findings)
+				replayInProcess(t, kube.Newest, line, old, next, findings)
 			})
 		}
 	}

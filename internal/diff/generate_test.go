@@ -130,7 +130,8 @@ func (g generator) condition(x string, s schema, depth int) string {
 	switch s["type"] {
 	case "string":
 		return pick(g, "size("+x+")"+compare+n, x+" == "+word, x+" != "+word, x+".startsWith("+word+")", x+" in ['a', "+word+"]",
-			fmt.Sprintf("%s.matches(%q)", x, pick(g, patterns...)), x+".upperAscii() == "+word, x+compare+word)
+			fmt.Sprintf("%s.matches(%q)", x, pick(g, patterns...)), x+".upperAscii() == "+word, x+compare+word,
+			x+pick(g, ".indexOf(", ".lastIndexOf(")+word+")"+compare+pick(g, "-1", "0"))
 	case "integer":
 		n = fmt.Sprint(g.limit())
 		return pick(g, x+compare+n, x+compare+n, x+" % 2"+compare+"0", x+" * 2 - 1"+compare+n, x+" / 2"+compare+"1")

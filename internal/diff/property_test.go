@@ -11,6 +11,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
+	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/prove/canonical"
 )
 
@@ -23,6 +24,7 @@ var (
 // randomChange is a pair of CRDs whose schemas differ below one field of the root.
 type randomChange struct {
 	generator
+	server kube.Version
 	// story describes the change and its findings, for a failure.
 	story, old, next, field string
 	// before is the old schema of the field.
@@ -35,20 +37,20 @@ func rootWith(field string, s schema) string {
 }
 
 // drawChanges judges random changes, which crds puts into an old and a new CRD. It checks that each verdict has its share.
-func drawChanges(t *testing.T, count int, mutate func(generator, schema) schema, crds func(before, after string) (old, next string)) []randomChange {
+func drawChanges(t *testing.T, server kube.Version, count int, mutate func(generator, schema) schema, crds func(before, after string) (old, next string)) []randomChange {
 	t.Helper()
 	var changes []randomChange
 	counts := map[finding.Verdict]int{}
 	for seed := *firstSeed; len(changes) < count; seed++ {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
-		c := randomChange{generator: g, field: pick(g, "spec", "spec", "status"), before: g.schemaOf("object", 2)}
+		c := randomChange{generator: g, server: server, field: pick(g, "spec", "spec", "status"), before: g.schemaOf("object", 2)}
 		before, after := rootWith(c.field, c.before), rootWith(c.field, mutate(g, c.before))
 		c.old, c.next = crds(before, after)
-		if before == after || len(kube.ValidateCRD(definition(t, c.old), kube.Newest)) > 0 || len(kube.ValidateCRD(definition(t, c.next), kube.Newest)) > 0 {
+		if before == after || len(kube.ValidateCRD(definition(t, c.old), server)) > 0 || len(kube.ValidateCRD(definition(t, c.next), server)) > 0 {
 			continue
 		}
-		c.findings = compare(t, c.old, c.next)
-		c.story = fmt.Sprintf("seed %d\nold: %s\nnew: %s%s", seed, before, after, describe(c.findings))
+		c.findings = compareOn(t, server, c.old, c.next)
+		c.story = fmt.Sprintf("seed %d on %s\nold: %s\nnew: %s%s", seed, server, before, after, describe(c.findings))
 		if verdictOf(c.findings) == finding.Unproven {
 			t.Log(c.story)
 		}
@@ -69,22 +71,37 @@ func (c randomChange) object() map[string]any {
 // TestRandomChanges holds each verdict on a random change against the server: a safe one against generated
 // objects, and a breaking one against the steps of its witness.
 func TestRandomChanges(t *testing.T) {
-	changes := drawChanges(t, *mutations, generator.mutated, func(before, after string) (string, string) { return widgets(before), widgets(after) })
-	for _, c := range changes {
-		if verdictOf(c.findings) == finding.Safe {
-			checkSafeChange(t, c)
-		}
-		replayInProcess(t, c.story, c.old, c.next, c.findings)
-	}
+	changes := checkRandomChanges(t, runningVersion(t), *mutations)
 	if *onServer {
 		replayAsVersions(t, changes)
 	}
 }
 
+// Kubernetes 1.30 differs from the libraries in its formats, in the results of functions, and in what it forgives.
+func TestRandomChangesOnAnOldServer(t *testing.T) { checkRandomChanges(t, kube.Baseline, *mutations/2) }
+
+func runningVersion(t *testing.T) kube.Version {
+	if !*onServer {
+		return kube.Newest
+	}
+	return kube.Version(kubetest.Get(t).Minor)
+}
+
+func checkRandomChanges(t *testing.T, server kube.Version, count int) []randomChange {
+	changes := drawChanges(t, server, count, generator.mutated, func(before, after string) (string, string) { return widgets(before), widgets(after) })
+	for _, c := range changes {
+		if verdictOf(c.findings) == finding.Safe {
+			checkSafeChange(t, c)
+		}
+		replayInProcess(t, c.server, c.story, c.old, c.next, c.findings)
+	}
+	return changes
+}
+
 // checkSafeChange looks for a create or an update that fares worse under the new CRD.
 func checkSafeChange(t *testing.T, c randomChange) {
 	t.Helper()
-	old, next := newOffline(t, c.old), newOffline(t, c.next)
+	old, next := newOffline(t, c.server, c.old), newOffline(t, c.server, c.next)
 	var stored []map[string]any
 	for range 150 {
 		object := c.object()
@@ -110,13 +127,13 @@ func checkSafeChange(t *testing.T, c randomChange) {
 
 // TestRandomStorageMoves keeps v1 as it is, and moves storage to a v2 with a random difference.
 func TestRandomStorageMoves(t *testing.T) {
-	changes := drawChanges(t, *mutations/2, generator.reshaped, func(before, after string) (string, string) { return widgets(before), storedAsV2(before, after) })
+	changes := drawChanges(t, runningVersion(t), *mutations/2, generator.reshaped, func(before, after string) (string, string) { return widgets(before), storedAsV2(before, after) })
 	const onServerOfEachVerdict = 3
 	sent := map[finding.Verdict]int{}
 	for _, c := range changes {
 		verdict := verdictOf(c.findings)
 		var accepted []map[string]any
-		old, next := newOffline(t, c.old), newOffline(t, c.next)
+		old, next := newOffline(t, c.server, c.old), newOffline(t, c.server, c.next)
 		for i := 0; i < 80 && verdict == finding.Safe; i++ {
 			object := c.object()
 			was, refusal := old.put(nil, object)
@@ -129,7 +146,7 @@ func TestRandomStorageMoves(t *testing.T) {
 				break
 			}
 		}
-		replayInProcess(t, c.story, c.old, c.next, c.findings)
+		replayInProcess(t, c.server, c.story, c.old, c.next, c.findings)
 		sent[verdict]++
 		if *onServer && sent[verdict] <= onServerOfEachVerdict {
 			t.Run("server", func(t *testing.T) {

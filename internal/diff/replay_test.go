@@ -24,12 +24,7 @@ type api interface {
 // offline is version v1 of a CRD in the server's code.
 type offline struct{ served, storage *admission.Admitter }
 
-func newOffline(t *testing.T, text string) offline {
-	t.Helper()
-	return newOfflineOn(t, kube.Newest, text)
-}
-
-func newOfflineOn(t *testing.T, server kube.Version, text string) offline {
+func newOffline(t *testing.T, server kube.Version, text string) offline {
 	t.Helper()
 	crd := definition(t, text)
 	admitter := func(version string) *admission.Admitter {
@@ -140,13 +135,16 @@ func (r *witnessRun) beforeUpgrade(t *testing.T, old, toKeep api) {
 func (r *witnessRun) afterUpgrade(t *testing.T, next api) {
 	t.Helper()
 	stored := r.kept
+	// A step has the message of the libraries, and an older server words some in another way.
+	_, isOnline := next.(online)
+	mayReword := isOnline && kube.Version(kubetest.Get(t).Minor) < kube.Newest
 	for i, step := range r.Steps {
 		if step.Stored {
 			continue
 		}
 		var refusal string
 		stored, refusal = next.write(stored, step)
-		if (refusal == "") != step.Accepted || !strings.Contains(refusal, step.Message) {
+		if (refusal == "") != step.Accepted || !mayReword && !strings.Contains(refusal, step.Message) {
 			t.Errorf("%s: step %d is %+v, but the new CRD says %q", r.story, i, step, refusal)
 			return
 		}
@@ -156,13 +154,13 @@ func (r *witnessRun) afterUpgrade(t *testing.T, next api) {
 	}
 }
 
-func replayInProcess(t *testing.T, story, old, next string, findings []finding.Finding) {
+func replayInProcess(t *testing.T, server kube.Version, story, old, next string, findings []finding.Finding) {
 	t.Helper()
 	runs := witnessRuns(t, story, findings)
 	if len(runs) == 0 {
 		return
 	}
-	before, after := newOffline(t, old), newOffline(t, next)
+	before, after := newOffline(t, server, old), newOffline(t, server, next)
 	for _, run := range runs {
 		run.beforeUpgrade(t, before, before)
 		run.afterUpgrade(t, after)

@@ -31,11 +31,7 @@ func TestVerdictsOfEachServer(t *testing.T) {
 				if got := verdictOf(findings); string(got) != words[0] {
 					t.Errorf("%s\nis %s on %s%s", line, got, server, describe(findings))
 				}
-				for _, run := range witnessRuns(t, line, findings) {
-					before := newOfflineOn(t, server, old)
-					run.beforeUpgrade(t, before, before)
-					run.afterUpgrade(t, newOfflineOn(t, server, next))
-				}
+				replayInProcess(t, server, line, old, next, findings)
 			}
 		})
 	}

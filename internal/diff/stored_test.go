@@ -8,6 +8,7 @@ import (
 
 	"github.com/namesake/namesake/internal/diff"
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 )
 
@@ -106,7 +107,7 @@ func TestPreserveUnknownFields(t *testing.T) {
 	if len(findings) != 1 || findings[0].Rule != diff.FieldRemoved.ID || findings[0].StoredObjects != finding.Altered || findings[0].Witness == nil {
 		t.Fatalf("want a field that is lost, got%s", describe(findings))
 	}
-	replayInProcess(t, "pruning", legacy(plain), plain, findings)
+	replayInProcess(t, kube.Newest, "pruning", legacy(plain), plain, findings)
 	if findings := compare(t, legacy(plain), legacy(extended)); verdictOf(findings) == finding.Safe {
 		t.Errorf("an old object may hold anything in the new field, got%s", describe(findings))
 	}
@@ -183,6 +184,6 @@ func TestManyChangesInOneObject(t *testing.T) {
 		if verdictOf(findings) != c.want || len(findings) != count {
 			t.Errorf("%s: want %d findings that are %s, got%s", c.field, count, c.want, describe(findings))
 		}
-		replayInProcess(t, c.field, old, next, findings)
+		replayInProcess(t, kube.Newest, c.field, old, next, findings)
 	}
 }
