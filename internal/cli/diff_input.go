@@ -45,7 +45,13 @@ func (f *diffFlags) sides(run *checkRun, args []string) (sides [2]diffSide, err 
 	for i, arg := range args {
 		sides[i].path = arg
 		name, path, hasRevision := gitrev.SplitName(arg)
-		if _, err := os.Lstat(arg); err == nil || !hasRevision || filepath.VolumeName(arg) != "" {
+		if _, err := os.Lstat(arg); err == nil || arg == "-" || filepath.VolumeName(arg) != "" {
+			continue
+		}
+		if !hasRevision {
+			if _, err := gitrev.Resolve(ctx, arg); err == nil {
+				return sides, fmt.Errorf("%s is a git revision, and no file: add the path of the CRDs, as in %[1]s:config/crd", arg)
+			}
 			continue
 		}
 		revision, err := gitrev.Resolve(ctx, name)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/namesake/namesake/internal/diff"
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 )
@@ -154,5 +155,25 @@ func TestHeadlinesTellLongMessagesApart(t *testing.T) {
       {rule: "size(self.metadata.name) < 9", message: `+start+`long}, {rule: "size(self.metadata.name) > 2", message: `+start+`short}]}`))
 	if text := describe(findings); !strings.Contains(text, `very long"`) || !strings.Contains(text, `very short"`) {
 		t.Errorf("a message is cut off:%s", text)
+	}
+}
+
+func TestRenamedFieldIsNamed(t *testing.T) {
+	for names, isRenamed := range map[string]bool{"skipFSGroup ~~ skipFsGroup": true, "host ~~ hosts": true, "minSize ~~ maxSize": false} {
+		old, next := expand("{obj, props: {<<" + names + ">>: {int}}}")
+		findings := compare(t, old, next)
+		removed := findings[slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Verdict == finding.Breaking })]
+		if strings.Contains(removed.Help, "renamed") != isRenamed {
+			t.Errorf("%s: %s", names, removed.Help)
+		}
+	}
+}
+
+func TestExampleThatAnotherChangeRefusesSaysWhy(t *testing.T) {
+	old, next := expand("{obj<< ~~ , required: [b]>>, props: {a: {int, default: <<1 ~~ 2>>}, b: {int}}}")
+	findings := compare(t, old, next)
+	steps := findings[slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Rule == diff.DefaultChanged.ID })].Steps
+	if last := steps[len(steps)-1]; !last.Accepted && last.Message != "Required value" {
+		t.Errorf("the example is refused without its reason: %+v", last)
 	}
 }

@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"strings"
+
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/prove"
 	"github.com/namesake/namesake/internal/prove/canonical"
@@ -29,11 +31,32 @@ func prunedUndeclared(path schema.Path, next *canonical.Node) prove.Claim {
 }
 
 func (s schemaPair) fieldRemoved(name string) {
-	s.child(schema.Step{Name: name}).record(".properties", change{
-		rule: FieldRemoved, cause: "removed", what: phrase("is removed"), detail: "Remove it from your manifests and clients.",
-		judgement: s.proveOrQueueWitness(pruned(s.path, name), "Keep it in the schema, or remove it only in a new version.", safe(noObjectHadIt)),
-	})
+	c := change{rule: FieldRemoved, cause: "removed", what: phrase("is removed"), detail: "Remove it from your manifests and clients."}
+	fix := "Keep it in the schema, or remove it only in a new version."
+	if successor := s.successorOf(name); successor != "" {
+		c.note, c.detail = phrase("seems to be renamed to %s", successor), "Use the new name in your manifests and clients."
+		fix = "It seems to be renamed to " + brief(successor) + ", but the server does not move stored values. " + fix
+	}
+	c.judgement = s.proveOrQueueWitness(pruned(s.path, name), fix, safe(noObjectHadIt))
+	s.child(schema.Step{Name: name}).record(".properties", c)
 }
+
+// successorOf returns the new field whose name differs from a removed one's only in case, separators or a plural, or "".
+// A looser match would take minSize for maxSize.
+func (s schemaPair) successorOf(removed string) string {
+	stem := func(name string) string {
+		return strings.TrimSuffix(withoutSeparators.Replace(strings.ToLower(name)), "s")
+	}
+	wanted := stem(removed)
+	for _, name := range s.newNode.Names {
+		if s.oldNode.Fields[name] == nil && stem(name) == wanted {
+			return name
+		}
+	}
+	return ""
+}
+
+var withoutSeparators = strings.NewReplacer("-", "", "_", "")
 
 func (s schemaPair) fieldAdded(name string) {
 	field := s.child(schema.Step{Name: name})

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -116,7 +117,7 @@ func (h *History) Write(object map[string]any) admission.Result {
 func (h *History) record(object map[string]any, subresource string, result admission.Result) {
 	step := finding.Step{Object: object, Accepted: result.Accepted(), Subresource: subresource}
 	if len(result.Errors) > 0 {
-		step.Message = result.Errors[0].Detail
+		step.Message = cmp.Or(result.Errors[0].Detail, result.Errors[0].Type.String())
 	} else if len(result.Pruned) > 0 {
 		step.Message = result.Pruned[0]
 	}
