@@ -24,6 +24,7 @@ schema:
       items: {type: object, properties: {name: {type: string, maxLength: 40}, v: {type: integer}}}
     m: {type: object, maxProperties: 15, additionalProperties: {type: string, maxLength: 25}}
     obj: {type: object, properties: {a: {type: string, maxLength: 70}}}
+    blank: {type: object, properties: {a: {type: string, nullable: true, maxLength: 5}}}
     ios: {x-kubernetes-int-or-string: true, maxLength: 12}
     span: {type: string, format: duration, maxLength: 20}
     time: {type: string, format: date-time, maxLength: 40}
@@ -54,7 +55,7 @@ common:
   {key: 1, free: a, e: Allow, i: 1, j: 2, nothing: null, d: 1.5, b: true, l: [a, b], k: [b, a], "n": [1, 2, 3], set: [b, a],
    o: [{name: a, v: 1}], m: {a: b}, obj: {a: a}, ios: 1, span: 1h30m, time: "2024-01-02T03:04:05Z", bytes: YQ==, namespace: a, a-b: a,
    day: "2024-01-02", freeIos: 1, freeList: ["2024-01-02T03:04:05Z"], freeMap: {a: {a: a}}, spans: [1h], doubles: [1, 2.5],
-   keyed: [{name: a, v: 1}, {name: b}], open: {a: a, b: b},
+   keyed: [{name: a, v: 1}, {name: b}], open: {a: a, b: b}, blank: {a: null},
    resource: {apiVersion: v1, kind: A, metadata: {name: a}}, named: {apiVersion: v1, kind: A, metadata: {name: a}}}
 
 objects:
