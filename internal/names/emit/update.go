@@ -216,7 +216,7 @@ func (h history) sameParts(paths []schema.Path) celexpr.Expr {
 	var tests []celexpr.Expr
 	for _, path := range slices.DeleteFunc(paths, schema.Path.IsName) {
 		part := func(in scope) celexpr.Expr { return in.dialect.Select(in.self, path[0].Name) }
-		if n := h.now.anchor.Node.Field(path[0].Name); n != nil && n.IsOptional() {
+		if n := h.now.anchor.Field(path[0].Name); n != nil && n.IsOptional() {
 			tests = append(tests, celexpr.Call("has", part(h.now)), celexpr.Call("has", part(h.before)))
 		}
 		tests = append(tests, celexpr.Compare(part(h.now), "==", part(h.before)))
