@@ -19,6 +19,7 @@ import (
 	"github.com/namesake/namesake/internal/gosource/goload"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
 	"github.com/namesake/namesake/internal/gosource/helpergen"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 )
 
@@ -109,21 +110,21 @@ func (g Object) helperOptions(ctx *genall.GenerationContext, wanted map[*loader.
 	if err != nil {
 		return options, nil, err
 	}
-	options.KubeMinor = int(solving.Server())
+	options.Server = solving.Server()
 	options.Enforce = solving.Enforce
 	options.Header, err = readHeader(ctx, g.HeaderFile, g.Year)
 	if err != nil {
 		return options, nil, err
 	}
-	minors := map[int]bool{}
+	servers := map[kube.Version]bool{}
 	for _, pkg := range wanted {
-		for _, kind := range pkg.KindTargets(options.KubeMinor) {
-			minors[kind.KubeMinor] = true
+		for _, kind := range pkg.KindTargets(options.Server) {
+			servers[kind.Server] = true
 		}
 	}
 	var findings []finding.Finding
-	if len(minors) > 0 {
-		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(minors)), cfg.Defaults.Enforce)
+	if len(servers) > 0 {
+		options.NameLimits, findings, err = nameLimits(ctx, slices.Sorted(maps.Keys(servers)), cfg.Defaults.Enforce)
 	}
 	return options, findings, err
 }

@@ -11,9 +11,14 @@ func Lines(lines ...string) string {
 }
 
 // List joins words as "a, b and c".
-func List(words []string) string {
+func List(words []string) string { return join(words, "and") }
+
+// Alternatives joins words as "a, b or c".
+func Alternatives(words []string) string { return join(words, "or") }
+
+func join(words []string, conjunction string) string {
 	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
+		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 	}
 	return strings.Join(words, "")
 }

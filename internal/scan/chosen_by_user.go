@@ -3,6 +3,7 @@ package scan
 import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -17,7 +18,7 @@ func isChosenByUser(t template.Template, as string) bool {
 	if or, hasDefault := t[0].(template.Or); hasDefault {
 		field, ok = or.Field, true
 	}
-	row, isBuiltIn := target.Lookup(as, 0)
+	row, isBuiltIn := target.Lookup(as, kube.Baseline)
 	return ok && len(t) == 1 && field.Path[0].Name == "spec" && isBuiltIn && (row.Max == 0 || row.Max == validation.DNS1123SubdomainMaxLength)
 }
 

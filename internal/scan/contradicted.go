@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -34,7 +35,7 @@ func (v *version) checkMarkers(unknowns []derive.Unknown) []finding.Finding {
 	for _, d := range v.declared {
 		suits := func(as string) bool {
 			return slices.ContainsFunc(d.As, func(declared string) bool {
-				t, ok := target.Lookup(declared, 0)
+				t, ok := target.Lookup(declared, kube.Baseline)
 				return standsFor(declared, as) || ok && t.Class == target.Format
 			})
 		}

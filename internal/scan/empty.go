@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
@@ -55,7 +56,7 @@ func (v *version) canBeUnset(path schema.Path) bool {
 
 // allowsEmpty reports whether the name is just one field, for a target that may be empty.
 func allowsEmpty(t template.Template, as string) bool {
-	row, _ := target.Lookup(as, 0)
+	row, _ := target.Lookup(as, kube.Baseline)
 	return len(t) == 1 && row.Empty
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/scan/derive"
 )
@@ -64,7 +65,7 @@ func checkConstant(c derive.Constant, domain string) (finding.Finding, bool) {
 		// On a custom resource, a finalizer is checked as a label key is.
 		row = "LabelKey"
 	}
-	t, _ := target.Lookup(row, 0)
+	t, _ := target.Lookup(row, kube.Baseline)
 	prefix, _, hasSlash := strings.Cut(c.Value, "/")
 	switch valid := t.Accepts(c.Value); {
 	case !valid && kind == "":

@@ -74,7 +74,7 @@ func checkBuiltinNames(o *object, server kube.Version) error {
 		checkName(o, t, ".metadata.name", o.doc.Name, false)
 	}
 	for _, place := range slices.Concat(inEveryObject, inKind[o.doc.Kind]) {
-		t, _ := target.Lookup(place.target, int(server))
+		t, _ := target.Lookup(place.target, server)
 		visitStrings(content, strings.Split(place.path, "."), "", func(path, name string) {
 			checkName(o, t, path, name, strings.HasSuffix(place.path, eachKey))
 		})
@@ -85,13 +85,13 @@ func checkBuiltinNames(o *object, server kube.Version) error {
 func targetOfKind(kind string, content map[string]any, server kube.Version) (target.Target, bool) {
 	if mode, _, _ := unstructured.NestedString(content, "spec", "completionMode"); kind == "Job" && mode == "Indexed" {
 		// The table allows for any number of completions, and this Job states its own.
-		t, ok := target.Lookup("IndexedJob", int(server))
+		t, ok := target.Lookup("IndexedJob", server)
 		completions, _, _ := unstructured.NestedInt64(content, "spec", "completions")
 		t.Max = 63 - len("-"+strconv.FormatInt(max(completions-1, 0), 10))
 		t.Why = "its Pods get the hostname <name>-<index>"
 		return t, ok
 	}
-	t, ok := target.Lookup(kind, int(server))
+	t, ok := target.Lookup(kind, server)
 	return t, ok && (t.Class == target.Namespaced || t.Class == target.ClusterScoped)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/gosource/gomarkers"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
@@ -40,7 +41,7 @@ type Package struct {
 }
 
 // KindTargets returns the other kinds that the package's methods have as targets.
-func (p Package) KindTargets(kubeMinor int) []KindAt {
+func (p Package) KindTargets(server kube.Version) []KindAt {
 	var declarations []names.Declaration
 	for _, kind := range p.Kinds {
 		declarations = append(declarations, kind.Declarations...)
@@ -52,7 +53,7 @@ func (p Package) KindTargets(kubeMinor int) []KindAt {
 	for _, d := range declarations {
 		for _, name := range d.As {
 			if d.Func != "" && target.IsKind(name) {
-				kinds = append(kinds, KindAt{name, minorOf(d, kubeMinor)})
+				kinds = append(kinds, KindAt{name, serverOf(d, server)})
 			}
 		}
 	}
@@ -69,8 +70,8 @@ type Kind struct {
 type Options struct {
 	// Header goes at the top of the file, and must be Go comments.
 	Header string
-	// KubeMinor is the NN of the oldest cluster, 1.NN, that names must suit.
-	KubeMinor int
+	// Server is the oldest cluster that names must suit.
+	Server kube.Version
 	// Enforce is the project's default for declarations.
 	Enforce names.Enforce
 	// NameLimits has what each of the package's KindTargets accepts as metadata.name, if that kind is in the run.
@@ -79,8 +80,8 @@ type Options struct {
 
 // KindAt is a kind, as Kind.group, with the oldest cluster for which its limits were worked out.
 type KindAt struct {
-	Kind      string
-	KubeMinor int
+	Kind   string
+	Server kube.Version
 }
 
 // file is a generated file in the making.

@@ -125,8 +125,8 @@ func generate(t *testing.T, keys []gomarkers.Key, all ...names.Arguments) (*type
 		kind.Declarations = append(kind.Declarations, d)
 	}
 	source, findings, err := helpergen.Generate(helpergen.Package{Types: pkg, Kinds: []helpergen.Kind{kind}, Keys: keys}, helpergen.Options{
-		KubeMinor:  30,
-		NameLimits: map[helpergen.KindAt]limit.Domain{{Kind: "Db.example.com", KubeMinor: 30}: limit.AnyLength(limit.Language("^db-[^`]*$"))},
+		Server:     30,
+		NameLimits: map[helpergen.KindAt]limit.Domain{{Kind: "Db.example.com", Server: 30}: limit.AnyLength(limit.Language("^db-[^`]*$"))},
 	})
 	if err != nil || len(findings) > 1 {
 		t.Fatal(err, findings)

@@ -58,7 +58,7 @@ func (m *method) Generated(p template.Generated) string {
 }
 
 func (m *method) Param(p template.Param) string {
-	like, _ := target.Lookup(cmp.Or(p.Like, "Label"), m.file.options.KubeMinor)
+	like, _ := target.Lookup(cmp.Or(p.Like, "Label"), m.file.options.Server)
 	doc := "must suit " + like.Name
 	if p.Max > 0 {
 		doc += fmt.Sprintf(", in at most %d characters", p.Max)
@@ -116,7 +116,7 @@ func (m *method) unconstrainedField(f template.Field, s scalar) string {
 	if !s.integer || !s.pointer {
 		text = s.text(&m.file.imports)
 	}
-	switch like, given := target.Lookup(f.Like, m.file.options.KubeMinor); {
+	switch like, given := target.Lookup(f.Like, m.file.options.Server); {
 	case given:
 		return m.checkPart("outside", f.Path.Dotless(), text, m.file.targetExpression(like, f.Max))
 	case f.Max > 0:

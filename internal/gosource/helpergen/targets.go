@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 )
 
-// minorOf returns the version whose targets a declaration must suit. For fit=hash that is 1.30 for
+// serverOf returns the version whose targets a declaration must suit. For fit=hash that is 1.30 for
 // ever: a name that a later version lets pass unrepaired would be another name.
-func minorOf(d names.Declaration, kubeMinor int) int {
+func serverOf(d names.Declaration, server kube.Version) kube.Version {
 	if d.Fit == names.FitHash {
 		return 30
 	}
-	return kubeMinor
+	return server
 }
 
 // targetVariables declares each target that the file uses once.
@@ -29,18 +30,18 @@ type targetVariables struct {
 
 // targetsOf returns all that a name must suit. Another kind becomes a subdomain of its length, and a pattern if it needs one.
 func (f *file) targetsOf(d names.Declaration) ([]target.Target, *problem) {
-	minor := minorOf(d, f.options.KubeMinor)
+	server := serverOf(d, f.options.Server)
 	var all []target.Target
 	for _, name := range d.As {
-		if t, ok := target.Lookup(name, minor); ok {
+		if t, ok := target.Lookup(name, server); ok {
 			all = append(all, t)
 			continue
 		}
-		accepted, ok := f.options.NameLimits[KindAt{name, minor}]
+		accepted, ok := f.options.NameLimits[KindAt{name, server}]
 		if !ok {
 			return nil, problemf("Add its package to paths=, so that "+d.Func+" can check its limits.", "the kind %s is not in this run", name)
 		}
-		t, _ := target.Lookup("Subdomain", minor)
+		t, _ := target.Lookup("Subdomain", server)
 		t.Name, t.Max = name, min(t.Max, accepted.MaxLength)
 		all = append(all, t)
 		pattern, ok := patternBeyondSubdomain(accepted.Chars)

@@ -27,7 +27,7 @@ var Rules = []finding.Rule{NameCollision, NameLacksNamespace}
 
 // Check compares the names of the solved versions of a run. The inputs give the scope of each kind that is a target.
 func Check(inputs []solve.Input, versions []*limit.Version, server kube.Version) []finding.Finding {
-	children := childrenOf(inputs, versions, int(server))
+	children := childrenOf(inputs, versions, server)
 	return slices.Concat(sharedNames(children), ambiguousNamespaces(children), lackingNamespace(children))
 }
 
@@ -40,10 +40,10 @@ type child struct {
 	clusterScoped bool
 	// targets is all that the name must suit.
 	targets []target.Target
-	minor   int
+	server  kube.Version
 }
 
-func childrenOf(inputs []solve.Input, versions []*limit.Version, minor int) []*child {
+func childrenOf(inputs []solve.Input, versions []*limit.Version, server kube.Version) []*child {
 	scopes := map[string]apiextensionsv1.ResourceScope{}
 	for _, in := range inputs {
 		scopes[in.CRD.Spec.Names.Kind+"."+in.CRD.Spec.Group] = in.CRD.Spec.Scope
@@ -56,7 +56,7 @@ func childrenOf(inputs []solve.Input, versions []*limit.Version, minor int) []*c
 			}
 			targets := make([]target.Target, len(n.As))
 			for i, name := range n.As {
-				targets[i] = lookupTarget(name, scopes[name], minor)
+				targets[i] = lookupTarget(name, scopes[name], server)
 			}
 			for _, t := range targets {
 				if t.Class == target.Namespaced || t.Class == target.ClusterScoped {
@@ -64,7 +64,7 @@ func childrenOf(inputs []solve.Input, versions []*limit.Version, minor int) []*c
 					if kind == "IndexedJob" {
 						kind = "Job"
 					}
-					children = append(children, &child{n, p, kind, t.Class == target.ClusterScoped, targets, minor})
+					children = append(children, &child{n, p, kind, t.Class == target.ClusterScoped, targets, server})
 				}
 			}
 		}
@@ -76,11 +76,11 @@ func childrenOf(inputs []solve.Input, versions []*limit.Version, minor int) []*c
 }
 
 // lookupTarget returns a built-in target, or a subdomain that stands for a kind with this scope.
-func lookupTarget(name string, scope apiextensionsv1.ResourceScope, minor int) target.Target {
-	if t, builtIn := target.Lookup(name, minor); builtIn {
+func lookupTarget(name string, scope apiextensionsv1.ResourceScope, server kube.Version) target.Target {
+	if t, builtIn := target.Lookup(name, server); builtIn {
 		return t
 	}
-	t, _ := target.Lookup("Subdomain", minor)
+	t, _ := target.Lookup("Subdomain", server)
 	t.Name, t.Class = name, target.Namespaced
 	if scope == apiextensionsv1.ClusterScoped {
 		t.Class = target.ClusterScoped

@@ -142,7 +142,7 @@ func (r renderer) Filtered(p template.Filtered) string {
 }
 
 func (c *child) unknownValue(like string, maxLength int) (slot, error) {
-	t, _ := target.Lookup(cmp.Or(like, "Label"), c.minor)
+	t, _ := target.Lookup(cmp.Or(like, "Label"), c.server)
 	language, err := automata.Compile(t.Syntax.Pattern)
 	return slot{values: language, max: cmp.Or(maxLength, t.Max)}, err
 }

@@ -6,9 +6,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
-	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
 )
 
@@ -165,7 +165,7 @@ func (b bounds) String() string {
 		limits = append(limits, fmt.Sprintf("%s a %s of at most %d", n.Path.Dotless(), keyword, b.sizeFor(n)))
 	}
 	if len(limits) > 0 {
-		sentences = append(sentences, "Give "+wording.List(limits, "and")+".")
+		sentences = append(sentences, "Give "+finding.List(limits)+".")
 	}
 	if b.nameSchema {
 		sentences = append(sentences, "Declare the length of metadata.name with --name-schema, or crd:nameSchema=true for namesake-gen.")

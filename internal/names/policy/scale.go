@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/limit"
@@ -86,5 +87,5 @@ func (w *writer) reportMissedScale(version *limit.Version, n *limit.Name, hidden
 	w.findings = append(w.findings, version.Finding(MissesScale, n, nil,
 		fmt.Sprintf("the policy for %s does not check writes to /scale", wording.Child(n)),
 		fmt.Sprintf("A policy cannot see %s during such a write, so kubectl scale and autoscalers can still make this name invalid.\n"+
-			"With enforce=schema the CRD checks them too.", wording.List(hidden, "or"))))
+			"With enforce=schema the CRD checks them too.", finding.Alternatives(hidden))))
 }

@@ -129,7 +129,7 @@ func (l lowering) field(f template.Field) (*limit.Field, error) {
 }
 
 func (l lowering) like(name string, maxLength int) limit.Domain {
-	t, _ := target.Lookup(cmp.Or(name, "Label"), int(l.server)) // names.Parse has checked the name.
+	t, _ := target.Lookup(cmp.Or(name, "Label"), l.server) // names.Parse has checked the name.
 	d := limit.Domain{Chars: limit.Language(t.Syntax.Pattern), MaxLength: cmp.Or(maxLength, t.Max, limit.Unbounded)}
 	if t.Syntax.Qualified {
 		d.Chars = limit.Must(d.Chars.Intersect(limit.Language(limit.QualifiedPattern)))

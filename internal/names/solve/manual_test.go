@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
 )
 
@@ -18,7 +19,7 @@ func TestManualListsTheTargets(t *testing.T) {
 	var b strings.Builder
 	b.WriteString("| Target | Length | Characters | Note |\n|---|---|---|---|\n")
 	for _, name := range target.Names() {
-		row, _ := target.Lookup(name, 30)
+		row, _ := target.Lookup(name, kube.Baseline)
 		length, note := "any", []string{}
 		if row.Max > 0 {
 			length = fmt.Sprint(row.Max)
@@ -30,7 +31,7 @@ func TestManualListsTheTargets(t *testing.T) {
 			note = append(note, "May be empty.")
 		}
 		for minor := 31; minor < 100; minor++ {
-			if later, _ := target.Lookup(name, minor); later.Syntax != row.Syntax {
+			if later, _ := target.Lookup(name, kube.Version(minor)); later.Syntax != row.Syntax {
 				note = append(note, fmt.Sprintf("%s from `kubeVersion=1.%d` on.", later.Syntax.Name, minor))
 				break
 			}

@@ -59,7 +59,7 @@ func (n *name) guarded(variants []limit.Variant) []limit.Variant {
 func (n *name) bindTargets(r *run) error {
 	n.Accepted = limit.AnyString()
 	for _, as := range n.As {
-		t, builtIn := target.Lookup(as, int(n.lowering.server))
+		t, builtIn := target.Lookup(as, n.lowering.server)
 		var accepted limit.Domain
 		if builtIn {
 			accepted = acceptedBy(t)

@@ -8,6 +8,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/wording"
 	"github.com/namesake/namesake/internal/schema"
@@ -172,7 +173,7 @@ func (v *versionSolver) checkAgainstSchema(l limit.FieldLimit) {
 	}
 	if first != nil {
 		v.Findings = append(v.Findings, v.Finding(unusableEnumValue, first, field,
-			fmt.Sprintf("%s can no longer be %s: %s would be invalid", field, wording.List(refused, "or"), wording.Child(first)),
+			fmt.Sprintf("%s can no longer be %s: %s would be invalid", field, finding.Alternatives(refused), wording.Child(first)),
 			"Remove the value from the enum, or filter it in the template and the code."))
 	}
 	if length := l.Length; length != nil && field.MaxLength != nil {

@@ -5,7 +5,11 @@
 // does not check. The package knows nothing of templates or schemas.
 package target
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/namesake/namesake/internal/kube"
+)
 
 // Class says what sort of thing a target names.
 type Class int
@@ -35,8 +39,8 @@ type Target struct {
 	// Why explains a limit that is lower than the one that the API server checks.
 	Why string
 
-	// From the minor version relaxedFrom on, relaxed takes the place of Syntax.
-	relaxedFrom int
+	// From the version relaxedFrom on, relaxed takes the place of Syntax.
+	relaxedFrom kube.Version
 	relaxed     *Syntax
 }
 
@@ -84,11 +88,11 @@ var table = []Target{
 	{Name: "DNS1035Label", Class: Format, Max: 63, Syntax: LetterLabel},
 }
 
-// Lookup returns the target as it is on every cluster from Kubernetes 1.minor on.
-func Lookup(name string, minor int) (Target, bool) {
+// Lookup returns the target as it is on every cluster from the given version on.
+func Lookup(name string, server kube.Version) (Target, bool) {
 	for _, t := range table {
 		if t.Name == name {
-			if t.relaxed != nil && minor >= t.relaxedFrom {
+			if t.relaxed != nil && server >= t.relaxedFrom {
 				t.Syntax = t.relaxed
 			}
 			return t, true

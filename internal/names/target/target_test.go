@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/namesake/namesake/internal/kube"
 )
 
 // measuredAs maps the places in measured.tsv that are not named as their target is.
@@ -55,7 +57,7 @@ func TestTableAgreesWithClusters(t *testing.T) {
 		if strings.Contains(s.place, "Relaxed") {
 			minor = 36
 		}
-		target, ok := Lookup(name, minor)
+		target, ok := Lookup(name, kube.Version(minor))
 		if !ok {
 			t.Fatalf("no target for %s", s.place)
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/schema"
@@ -19,9 +20,9 @@ func childForUsers(side limit.Side, targets []string, fields []*limit.Field, wit
 		for i, kind := range kinds {
 			kinds[i] = Article(kind)
 		}
-		return List(kinds, "and")
+		return finding.List(kinds)
 	}
-	return "the " + List(targets, "and") + " " + strconv.Quote(outline(pieces))
+	return "the " + finding.List(targets) + " " + strconv.Quote(outline(pieces))
 }
 
 // variantOf returns the variant of the name that a limit on the fields comes from. The side's own pieces may be only a part of it.
@@ -80,7 +81,7 @@ func unknownPlaceholder(part template.Part) string {
 	case template.Generated:
 		return string(p.Source)
 	case template.OneOf:
-		return List(p.Words, "or")
+		return finding.Alternatives(p.Words)
 	default:
 		return "number"
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/condition"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/schema"
@@ -65,7 +66,7 @@ func termInWords(term *condition.Condition, name pathNamer) (string, bool) {
 		}
 		alternatives = append(alternatives, name(test.Node.Path)+" "+testInWords(test))
 	}
-	return List(alternatives, "or"), true
+	return finding.Alternatives(alternatives), true
 }
 
 func testInWords(test condition.Test) string {
@@ -98,5 +99,5 @@ func testInWords(test condition.Test) string {
 			values[i] = strconv.Quote(text)
 		}
 	}
-	return either("is ", "is not ") + List(values, "or")
+	return either("is ", "is not ") + finding.Alternatives(values)
 }

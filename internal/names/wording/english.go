@@ -9,14 +9,6 @@ import (
 	"strings"
 )
 
-// List joins items as in "a, b and c".
-func List(items []string, conjunction string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
-}
-
 // Article puts "a" or "an" before a noun.
 func Article(noun string) string {
 	if strings.ContainsAny(noun[:1], "aeiouAEIOU") {

@@ -197,7 +197,7 @@ func reasonFor(r limit.Requirement) Reason {
 	}
 	reason.ForUsers = UserReason{Limit: strings.Join(asked, ", "), Name: outline(variantOf(side, r.Fields).Pieces)}
 	if clauses, complete := conditionsFor(side, r.Fields, schema.Path.Dotless); complete {
-		reason.ForUsers.When = List(clauses, "and")
+		reason.ForUsers.When = finding.List(clauses)
 	} else {
 		reason.ForUsers.Intricate = true
 	}
@@ -215,7 +215,7 @@ func conditionsOf(r limit.Requirement) string {
 			parts = append(parts, conditionInWords(c, schema.Path.Dotless))
 		}
 	}
-	return List(parts, "and")
+	return finding.List(parts)
 }
 
 // arithmetic shows how a length follows from the target's limit, "63 - 9 = 54", or says why there is none.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/schema"
@@ -99,7 +100,7 @@ func (b brevity) when(side limit.Side, subjects []*limit.Field) string {
 	case !complete:
 		clauses = append(clauses, "further conditions hold")
 	}
-	return " when " + List(clauses, "and")
+	return " when " + finding.List(clauses)
 }
 
 // pathInWords names a field by its whole path, or by the last two names in it.
@@ -123,7 +124,7 @@ func (b brevity) fieldNames(fields []*limit.Field) string {
 	for _, field := range fields {
 		all = append(all, pathInWords(field.Path, b.shortSubjects))
 	}
-	return List(all, "and")
+	return finding.List(all)
 }
 
 func (b brevity) lengthDemand(test limit.MaxLength) string {
@@ -141,7 +142,7 @@ func (b brevity) lengthDemand(test limit.MaxLength) string {
 		default:
 		}
 	}
-	subject := List(parts, "and")
+	subject := finding.List(parts)
 	if len(parts) > 1 {
 		subject += " together"
 	}
@@ -181,7 +182,7 @@ func Description(field *limit.Field, names []*limit.Name) string {
 		}
 	}
 	if len(children) > 0 {
-		messages = append(messages, "The value becomes "+List(children, "and")+".")
+		messages = append(messages, "The value becomes "+finding.List(children)+".")
 	}
 	return oneLine(strings.Join(messages, " "))
 }

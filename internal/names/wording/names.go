@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/finding"
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/limit"
 	"github.com/namesake/namesake/internal/names/target"
 )
@@ -13,7 +15,7 @@ import (
 func nouns(targets []string) []string {
 	nouns := slices.Clone(targets)
 	for i, as := range targets {
-		if t, _ := target.Lookup(as, 0); t.Class == target.Namespaced || t.Class == target.ClusterScoped {
+		if t, _ := target.Lookup(as, kube.Baseline); t.Class == target.Namespaced || t.Class == target.ClusterScoped {
 			nouns[i] += " name"
 		}
 	}
@@ -24,13 +26,13 @@ func nouns(targets []string) []string {
 func Child(n *limit.Name) string { return child(n, n.As) }
 
 func child(n *limit.Name, targets []string) string {
-	return "the " + List(nouns(targets), "and") + " " + n.Template.Short()
+	return "the " + finding.List(nouns(targets)) + " " + n.Template.Short()
 }
 
 // TightestChild is Child for the target that sets the length.
 func TightestChild(n *limit.Name) string {
 	if n.Value {
-		return Article(List(nouns(tightestTargets(n)), "and"))
+		return Article(finding.List(nouns(tightestTargets(n))))
 	}
 	return child(n, tightestTargets(n))
 }
@@ -87,9 +89,9 @@ func qualifiedSyntaxOf(chars *automata.DFA) *target.Syntax {
 // joinTraits joins traits, of which the first may be a list itself.
 func joinTraits(traits []string) string {
 	if len(traits) > 1 && strings.HasPrefix(traits[0], "only ") {
-		return traits[0] + ", with " + List(traits[1:], "and")
+		return traits[0] + ", with " + finding.List(traits[1:])
 	}
-	return List(traits, "and")
+	return finding.List(traits)
 }
 
 // Summary lists what sets the values of d apart from all that the field's author admits: "at most 54 characters, a letter first, no dots".

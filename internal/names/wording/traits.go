@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/namesake/namesake/internal/automata"
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/names/limit"
 )
 
@@ -34,7 +35,7 @@ func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 		for i := range few {
 			few[i] = strconv.Quote(few[i])
 		}
-		return []string{"the value " + List(few, "or")}
+		return []string{"the value " + finding.Alternatives(few)}
 	}
 	if syntax := qualifiedSyntaxOf(wanted); syntax != nil {
 		// No list of traits could say where the '/' may stand.
@@ -49,9 +50,9 @@ func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 		}
 	}
 	if lost := could.Any.Minus(has.Any); !lost.Has(unicode.MaxRune) && len(lost) <= 2 {
-		say("no "+List(kindsOf(lost, could.Any, true), "or"), "^"+lost.Complement().String()+"*$")
+		say("no "+finding.Alternatives(kindsOf(lost, could.Any, true)), "^"+lost.Complement().String()+"*$")
 	} else {
-		say("only "+List(kindsOf(has.Any, could.Any, true), "and"), "^"+has.Any.String()+"*$")
+		say("only "+finding.List(kindsOf(has.Any, could.Any, true)), "^"+has.Any.String()+"*$")
 	}
 	anywhere := len(found)
 	const strayDot = `(^|[^A-Za-z0-9])\.|\.($|[^A-Za-z0-9])`
@@ -60,7 +61,7 @@ func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 	if tidiesDots {
 		said = limit.Must(said.Intersect(tidy))
 	}
-	if first, last := List(kindsOf(has.First, has.Any, false), "or"), List(kindsOf(has.Last, has.Any, false), "or"); first == last && !has.First.Covers(said.Profile().First) && !has.Last.Covers(said.Profile().Last) {
+	if first, last := finding.Alternatives(kindsOf(has.First, has.Any, false)), finding.Alternatives(kindsOf(has.Last, has.Any, false)); first == last && !has.First.Covers(said.Profile().First) && !has.Last.Covers(said.Profile().Last) {
 		say(first+" at each end", "^$|^"+has.First.String()+"$|(?s)^"+has.First.String()+".*"+has.Last.String()+"$")
 	} else {
 		say(first+" first", "^$|^"+has.First.String())
@@ -88,7 +89,7 @@ func traitsQuoting(chars, among *automata.DFA, longestPattern int) []string {
 // kindsOf names the characters of a set. It says "letter" without a case where the context has only one.
 func kindsOf(set, context automata.CharSet, plural bool) []string {
 	if set.Has(unicode.MaxRune) {
-		return []string{"a character other than " + List(kindsOf(set.Complement(), context, false), "or")}
+		return []string{"a character other than " + finding.Alternatives(kindsOf(set.Complement(), context, false))}
 	}
 	lower, upper := automata.CharSet{{Lo: 'a', Hi: 'z'}}, automata.CharSet{{Lo: 'A', Hi: 'Z'}}
 	letters := slices.Concat(upper, lower)

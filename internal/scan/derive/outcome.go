@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/bdd"
@@ -123,7 +124,7 @@ func (m *finder) classify(o *outcome, s interp.NameUse) {
 	if site.Generated {
 		t = m.AsText(models.WithRandomSuffix(m.Machine, interp.Only(t))[0].Term)
 		// The server cuts the prefix so that the name has at most 63 characters.
-		limit, ok := target.Lookup(s.Target, 0)
+		limit, ok := target.Lookup(s.Target, kube.Baseline)
 		shortened = shortened || !ok || limit.Max == 0 || limit.Max >= 63
 	}
 	tmpl, err := templateOf(t, kind)

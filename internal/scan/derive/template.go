@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/gotypes"
@@ -135,6 +136,6 @@ func identifier(s string) string {
 
 // IsObject reports whether a target is the name of an object, and not a part of one.
 func IsObject(as string) bool {
-	t, ok := target.Lookup(as, 0)
+	t, ok := target.Lookup(as, kube.Baseline)
 	return !ok || as == resource.AnyObject || t.Class == target.Namespaced || t.Class == target.ClusterScoped
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/names/target"
 	"github.com/namesake/namesake/internal/scan/gotypes"
 	"github.com/namesake/namesake/internal/scan/resource"
@@ -132,7 +133,7 @@ func (p *project) holdsMeta(typ types.Type) bool {
 
 // TargetOfName returns the target for a kind that is known only by its name.
 func (p *project) TargetOfName(kind string, builtIn bool) string {
-	if t, ok := target.Lookup(kind, 0); ok && builtIn && t.Class <= target.ClusterScoped {
+	if t, ok := target.Lookup(kind, kube.Baseline); ok && builtIn && t.Class <= target.ClusterScoped {
 		return kind
 	}
 	if i := slices.IndexFunc(p.Kinds, func(k *resource.Kind) bool { return k.Name == kind }); i >= 0 && !builtIn {

@@ -24,6 +24,8 @@ func TestErrorsNameThePart(t *testing.T) {
 		{func(n *namesakeName) string { return "a" + n.ordinal("ordinal", -1, "spec.n", 3) }, "ordinal is -1"},
 		{func(n *namesakeName) string { return n.ordinalFromOne("ordinal", 0, "spec.n", 3) }, "ordinal is 0: it must be at least 1 and at most spec.n (3)"},
 		{func(n *namesakeName) string { return n.ordinalFromOne("ordinal", 4, "spec.n", 3) }, "ordinal is 4"},
+		{func(n *namesakeName) string { return n.ordinalFromOne("ordinal", 0, "spec.n", 3) }, "ordinal is 0: it must be at least 1 and at most spec.n (3)"},
+		{func(n *namesakeName) string { return n.ordinalFromOne("ordinal", 4, "spec.n", 3) }, "ordinal is 4"},
 		{func(n *namesakeName) string { return n.oneOf("word", "c", "a", "b") }, `word is "c": it must be one of ["a" "b"]`},
 		{func(n *namesakeName) string { return n.lowerAlnum("hash", "a-b", 3) }, `hash is "a-b": it must be 3 lower-case letters or digits`},
 		{func(n *namesakeName) string { return n.digits("digits", "12", 3) }, `digits is "12": it must be 3 digits`},
