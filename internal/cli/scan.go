@@ -148,6 +148,7 @@ func printScan(run *checkRun, result *scan.Result, own scanFlags, failure error)
 	out := run.cmd.OutOrStdout()
 	if !own.verbose {
 		rep.Abridged = []string{scan.UndeclaredName.ID, scan.UnknownName.ID, scan.EmptyNamePart.ID, scan.UnmatchedMarker.ID}
+		rep.Foremost = result.LimitSetters()
 	} else if err := result.WriteNames(out); err != nil {
 		return err
 	}

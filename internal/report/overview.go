@@ -42,7 +42,14 @@ func selectEntries(r Report) (entries []textEntry, omitted string) {
 		groups[g] = append(groups[g], f)
 	}
 	hidden := 0
+	rank := func(f finding.Finding) int {
+		if i := slices.Index(r.Foremost, f.Fingerprint); i >= 0 {
+			return i
+		}
+		return len(r.Foremost)
+	}
 	for _, g := range order {
+		slices.SortStableFunc(groups[g], func(a, b finding.Finding) int { return rank(a) - rank(b) })
 		for i, f := range groups[g] {
 			if i < maxPerRule {
 				entries = append(entries, textEntry{f, i > 0})

@@ -29,6 +29,8 @@ type Report struct {
 	Findings []finding.Finding
 	// Abridged lists the rules whose findings the text format shortens when there are many.
 	Abridged []string
+	// Foremost lists fingerprints, the most important first. An abridged rule shows these findings before its others.
+	Foremost []string
 	// Names is printed in JSON if it is not nil.
 	Names []Name
 	// Rules describes the rules that ran, for SARIF.

@@ -39,9 +39,11 @@ func (v *version) checkMarkers(unknowns []derive.Unknown) []finding.Finding {
 				return standsFor(declared, as) || ok && t.Class == target.Format
 			})
 		}
+		// The field before an "or" proves nothing: it stays the same when the code changes its default.
+		declared := withFallbacks(d.Template)
 		confirmed := slices.ContainsFunc(v.names, func(n derive.Name) bool {
 			t, as := spellingOf(n)
-			return (suits(n.Target) || n.PodSuffix != nil && suits("Job")) && overlaps(d.Template, n.Template) || suits(as) && overlaps(d.Template, t)
+			return (suits(n.Target) || n.PodSuffix != nil && suits("Job")) && overlaps(declared, n.Template) || suits(as) && overlaps(declared, t)
 		})
 		// The short forms follow a type wherever it goes, and need no code of their own.
 		if d.Value || confirmed || slices.ContainsFunc(unknowns, func(u derive.Unknown) bool { return suits(u.Target) && v.looksLike(u, d) }) {

@@ -100,6 +100,22 @@ func overlaps(marker, name template.Template) bool {
 	return slices.ContainsFunc(shapesOf(marker), func(s shape) bool { return slices.ContainsFunc(names, s.describes) })
 }
 
+// withFallbacks returns the template as it is while the field of each "or" is unset.
+func withFallbacks(t template.Template) template.Template {
+	var out template.Template
+	for _, part := range t {
+		switch p := part.(type) {
+		case template.Or:
+			out = append(out, withFallbacks(p.Fallback)...)
+		case template.Filtered:
+			out = append(out, template.Filtered{Inner: withFallbacks(p.Inner), Filters: p.Filters})
+		default:
+			out = append(out, part)
+		}
+	}
+	return out
+}
+
 // declares reports whether the markers, between them, speak of every form of the name for this target.
 // How they have it enforced is the author's decision.
 func declares(markers []names.Declaration, name template.Template, as string) bool {

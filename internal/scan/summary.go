@@ -25,6 +25,8 @@ type summary struct {
 type summaryRow struct {
 	limit.Requirement
 	warns bool
+	// fingerprints are those of the findings that ask for the marker, if it is a new one.
+	fingerprints []string
 }
 
 func (a *api) summarize() []summary {
@@ -62,7 +64,7 @@ func (a *api) rowsOf(v *version, requirements []limit.Requirement) []summaryRow 
 	var rows []summaryRow
 	for _, r := range requirements {
 		if len(r.Fields) > 0 && r.Name.Enforced {
-			rows = append(rows, summaryRow{r, r.Name.Enforce == names.EnforceWarn || a.warnsFirst && followsDefault(r.Name)})
+			rows = append(rows, summaryRow{r, r.Name.Enforce == names.EnforceWarn || a.warnsFirst && followsDefault(r.Name), v.fingerprintsBehind(r.Name)})
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y summaryRow) int { return slices.Compare(x.sortKey(), y.sortKey()) })
@@ -72,6 +74,29 @@ func (a *api) rowsOf(v *version, requirements []limit.Requirement) []summaryRow 
 		seen[r.Name] = true
 		return isRepeat
 	})
+}
+
+func (v *version) fingerprintsBehind(n *limit.Name) []string {
+	var all []string
+	for _, m := range v.chosen {
+		if m.Position == n.Position && m.Template.String() == n.Template.String() && slices.Equal(m.As, n.As) {
+			for _, p := range m.proposals {
+				all = append(all, v.undeclared(p, "").Fingerprint)
+			}
+		}
+	}
+	return all
+}
+
+// LimitSetters returns the fingerprints of the findings whose markers set the limits in the summary, in its order.
+func (r *Result) LimitSetters() []string {
+	var all []string
+	for _, s := range r.summaries {
+		for _, row := range s.rows {
+			all = append(all, row.fingerprints...)
+		}
+	}
+	return all
 }
 
 func (r summaryRow) sortKey() []int {
