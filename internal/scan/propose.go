@@ -64,16 +64,23 @@ func (v *version) draftMarkers(p *proposal) {
 	p.warning = v.draft(p, replaceParts(t, assumedLength), as, p.When)
 	p.warning.Enforce = names.EnforceWarn
 	p.warning.comment = comment{"Warns only: " + assumptionText(p.Assumptions[0]), placeOf(p.Assumptions[0])}
-	if len(p.SureWhen) > 0 {
+	if len(p.SureWhen) > 0 && p.hasUsefulBestCase() {
 		p.refusal = v.draft(p, replaceParts(t, shortestLength), as, p.SureWhen)
 		if assumes(p.Name, derive.UnknownLength) {
 			p.refusal.comment.text = "Refuses what is too long even if the parts from outside have one character each"
 		}
 	}
-	if i := slices.IndexFunc(p.Assumptions, func(a derive.Assumption) bool { return a.Doubt == derive.Repaired }); i >= 0 {
-		// Even a warning would be about the very values that the code takes care of.
-		p.obstacle = assumptionText(p.Assumptions[i])
+	if i := slices.IndexFunc(p.Assumptions, func(a derive.Assumption) bool { return a.Doubt == derive.Repaired }); i >= 0 && v.schema != nil {
+		// A warning for all values would be about the very ones that the code takes care of.
+		p.warning.When = v.whilePlain(p.When, t)
+		p.warning.comment = comment{text: "Warns only: " + assumptionText(p.Assumptions[i])}
 	}
+}
+
+// hasUsefulBestCase reports whether a guessed name is worth a second marker. One for each volume and container that
+// the user names, under part of its condition, would double the change and catch little.
+func (p *proposal) hasUsefulBestCase() bool {
+	return assumes(p.Name, derive.UnknownLength) || derive.IsObject(p.Target) || slices.Contains(fieldsOf(p.Template), "metadata.name")
 }
 
 // spellingOf returns the template and target that say most exactly what a name must suit.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/celexpr"
+	"github.com/namesake/namesake/internal/names/template"
 	"github.com/namesake/namesake/internal/scan/resource"
 	"github.com/namesake/namesake/internal/schema"
 )
@@ -15,13 +16,35 @@ func whenOf(c resource.Condition) string {
 	if c.IsAlways() {
 		return ""
 	}
+	return conditionExpression(c).Text
+}
+
+func conditionExpression(c resource.Condition) celexpr.Expr {
 	// A test that every case has is written once.
 	shared := c.SharedTests(c.Size())[0]
 	var cases []celexpr.Expr
 	for _, tests := range c {
 		cases = append(cases, allOf(slices.DeleteFunc(slices.Clone(tests), func(t resource.Test) bool { return slices.ContainsFunc(shared, t.Equal) })))
 	}
-	return celexpr.And(allOf(shared), celexpr.Or(cases...)).Text
+	return celexpr.And(allOf(shared), celexpr.Or(cases...))
+}
+
+// plainName matches the values that a function which mends names has no reason to change.
+const plainName = "^[a-z][-a-z0-9]*$"
+
+// whilePlain is whenOf for the resources in which the template's strings are plain names.
+func (v *version) whilePlain(c resource.Condition, t template.Template) string {
+	all := []celexpr.Expr{conditionExpression(c)}
+	for part := range t.All() {
+		field, ok := part.(template.Field)
+		if !ok || template.Unconstrainable(field.Path) {
+			continue
+		}
+		if node := schema.Root(v.schema).At(field.Path); field.Path.IsName() || node != nil && node.Type == "string" {
+			all = append(all, fieldExpression(field.Path).Call("matches", celexpr.String(plainName)))
+		}
+	}
+	return celexpr.And(all...).Text
 }
 
 func allOf(tests []resource.Test) celexpr.Expr {

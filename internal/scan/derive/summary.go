@@ -94,6 +94,10 @@ func (m *finder) judgeAll(occurrences []occurrence) []Name {
 		v, ok := verdicts[o.identity()]
 		if !ok {
 			v = f.judge(o.Name, ways[o.identity()], handled[o.Kind])
+			if len(v.assumptions) == 1 && v.assumptions[0].Doubt == ComplexCondition {
+				// The doubts were lost with the formula that they were part of.
+				v.assumptions = slices.Concat(o.doubts, v.assumptions)
+			}
 			v.assumptions = append(v.assumptions, assumedLengths(o.Name)...)
 			verdicts[o.identity()] = v
 		}

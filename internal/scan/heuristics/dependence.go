@@ -2,7 +2,6 @@ package heuristics
 
 import (
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +12,16 @@ import (
 	"github.com/namesake/namesake/internal/schema"
 )
 
-var pauseSwitch = regexp.MustCompile(`(?i)pause|suspend|^management(State)?$|^managedBy$|unmanaged|(skip|disable|ignore|stop|no).?reconcil|reconcil.*(skip|disable)`)
+var pauseSwitch = newPattern(`(?i)pause|suspend|in.?progress|^management(State)?$|^managedBy$|unmanaged|(skip|disable|ignore|stop|no).?reconcil|reconcil.*(skip|disable)`)
 
 // isPauseSwitch reports whether a field directly below spec, or an annotation, tells the controller to leave a resource
 // alone for now. That is no condition for a name: the resource cannot be renamed when the pause ends.
 func isPauseSwitch(name string) bool { return pauseSwitch.MatchString(name) }
 
 var (
-	settingFunctions  = regexp.MustCompile(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$|[fF]eature|onfig\.FromContext`)
-	metadataFunctions = regexp.MustCompile(`\.(Has|Get|Is)\w*(Annotation|Label)\w*$|/(annotations|labels)\.(Has|Get|Is)`)
-	progressFunctions = regexp.MustCompile(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.|/reconcile\.Result\.IsZero$`)
+	settingFunctions  = newPattern(`^os\.|^flag\.|/pflag\.|/viper\.|featuregate\.|/discovery\.|RESTMapper\.|\.IsNoMatchError$|[fF]eature|onfig\.FromContext`)
+	metadataFunctions = newPattern(`\.(Has|Get|Is)\w*(Annotation|Label)\w*$|/(annotations|labels)\.(Has|Get|Is)`)
+	progressFunctions = newPattern(`^time\.|^sync\b|/workqueue\.|/tools/cache\.|/listers/|/api/errors\.|^errors\.|/clock\.|/reconcile\.Result\.IsZero$`)
 )
 
 // dependenceOfCall guesses what decides the result of a call whose body is not run.

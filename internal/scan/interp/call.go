@@ -92,7 +92,7 @@ func (m *Machine) apply(callee Term, signature *types.Signature, args []Value, u
 	case *List:
 		// An iterator is held as the list of what it yields.
 		for _, i := range fn.Items {
-			m.Within(i.Guard, func() { m.callBack(args[0], m.Read(i.At)) })
+			m.Within(i.Guard, func() { m.CallBack(args[0], m.Read(i.At)) })
 		}
 		return nil
 	case Null:

@@ -67,18 +67,22 @@ func (m *Machine) execute(fn *ssa.Function, args, bindings []Value) []Value {
 		f.Values[fn.FreeVars[i]] = v
 	}
 	m.Visited[gotypes.Declared(fn)] = true
-	entry := m.Path
+	entry, objectsBefore := m.Path, len(m.Objects)
 	m.Frame, f.pending[0] = f, []edge{{guard: entry}}
 	m.runBlocks(f.Flow.Order)
 	m.Path = entry
 	results := m.merge(f.returns).values
 	m.Frame, f.done, f.Values, f.pending, f.returns = f.caller, true, nil, nil, nil
+	m.noteBuilder(f, results, m.Objects[objectsBefore:])
 
 	for i, v := range results {
 		switch typ := fn.Signature.Results().At(i).Type(); {
 		case gotypes.IsError(typ):
 			// The branches that fail were not run, so nil proves nothing.
 			results[i] = Only(&Symbol{Typ: typ})
+		case gotypes.IsNamed(typ, "k8s.io/apimachinery/pkg/util/validation/field", "ErrorList"):
+			// Like an error, it only keeps the controller from a resource until that is corrected.
+			results[i] = Only(m.Outside(typ, Unnamed).DependingOn(OnProgress))
 		case f.Shortens && gotypes.IsString(typ):
 			results[i] = m.EachText(v, (*Text).AsShortened)
 		case len(v) > 1 && gotypes.IsString(typ):

@@ -17,6 +17,8 @@ type object struct {
 	Guard Guard
 	// maker is the call that made the object.
 	maker *frame
+	// builder is the outermost call that did nothing but fill the object in and return it, or nil.
+	builder *callChain
 	// frozen objects belong to package-level variables, which every run shares.
 	frozen bool
 	// LookedUp and used tell an object that only names something to fetch or delete from one that is written.

@@ -13,8 +13,8 @@ import (
 
 // This file accounts for calls whose bodies are not run.
 
-// callBack calls the functions in v. Parameters beyond args are unknown.
-func (m *Machine) callBack(v Value, args ...Value) Value {
+// CallBack calls the functions in v. Parameters beyond args are unknown.
+func (m *Machine) CallBack(v Value, args ...Value) Value {
 	return m.eachCallee(v, func(t Term) Value {
 		fn, ok := Unbox(t).(*closure)
 		if !ok {
@@ -59,7 +59,7 @@ func (m *Machine) unknownCall(in Invocation) Value {
 		})
 	}
 	for i, arg := range in.Args {
-		m.callBack(arg)
+		m.CallBack(arg)
 		if n := i - len(in.Args) + in.Signature.Params().Len(); n >= 0 {
 			m.callMethods(arg, in.Signature.Params().At(n).Type())
 		}

@@ -174,12 +174,27 @@ func (m *Machine) Join(options Value) Value {
 		return Only(m.define(Meaning{Ways: m.waysTo(v, true)}))
 	}
 	if len(v) > maxOptions {
-		v = v[:maxOptions]
+		v = eachTypeFirst(v)[:maxOptions]
 		if _, ok := v[0].Term.(*Text); ok {
 			v[maxOptions-1] = Option{Term: m.LostText(loss.Reason{Cause: loss.TooManyAlternatives})}
 		}
 	}
 	return v
+}
+
+// eachTypeFirst moves the first option of each type in an interface to the front. The one way in which a step
+// says "go on" often comes after dozens in which it fails.
+func eachTypeFirst(v Value) Value {
+	var first, rest Value
+	for _, o := range v {
+		b, isBoxed := o.Term.(Boxed)
+		if isBoxed && !slices.ContainsFunc(first, func(seen Option) bool { return types.Identical(seen.Term.(Boxed).Typ, b.Typ) }) {
+			first = append(first, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	return append(first, rest...)
 }
 
 func isTruthValue(t Term) bool {

@@ -10,7 +10,10 @@ import (
 
 // This file models the Kubernetes libraries: accessors and clients.
 
-const clientPackage = "sigs.k8s.io/controller-runtime/pkg/client"
+const (
+	clientPackage = "sigs.k8s.io/controller-runtime/pkg/client"
+	leaderPackage = "k8s.io/client-go/tools/leaderelection"
+)
 
 func (models registry) addKubernetes() {
 	models.add(func(m *interp.Machine, in interp.Invocation) interp.Value {
@@ -40,6 +43,14 @@ func (models registry) addKubernetes() {
 		return interp.Only(&interp.Tuple{Values: []interp.Value{in.Args[0], nil}})
 	},
 		"k8s.io/apimachinery/pkg/api/meta.Accessor")
+	models.add(leaderElection, leaderPackage+".RunOrDie", leaderPackage+".NewLeaderElector")
+}
+
+// leaderElection calls the function in which a program without controller-runtime starts its controllers.
+func leaderElection(m *interp.Machine, in interp.Invocation) interp.Value {
+	last := len(in.Args) - 1
+	m.CallBack(m.Field(in.Args[last], in.Signature.Params().At(last).Type(), "Callbacks", "OnStartedLeading"))
+	return m.Nothing(in)
 }
 
 // metaOf returns the ObjectMeta of the object that t points to.

@@ -56,7 +56,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req Request) error {
 	if os.Getenv("ROLE") == "" && c.Spec.Mode == "cloud" {
 		return r.report(c, errors.New("this cluster has no role"))
 	}
-	for _, step := range []func(context.Context, *api.Cache) error{r.drafts, r.builders, r.tables, r.loops, r.settings, r.external, r.children, r.scaling} {
+	for _, step := range []func(context.Context, *api.Cache) error{r.drafts, r.builders, r.tables, r.loops, r.settings, r.external, r.children, r.scaling, r.cleanup, r.outcomes, r.validated} {
 		if err := step(ctx, c); err != nil {
 			return err
 		}
