@@ -126,9 +126,11 @@ func (a *api) addUnimplied(v *version, candidates []*marker) {
 		return cmp.Or(cmp.Compare(x.rank(), y.rank()), cmp.Compare(len(x.When), len(y.When)), cmp.Compare(x.room(), y.room()))
 	})
 	first := len(v.chosen)
-	for _, m := range candidates {
-		if !a.covers(v, v.chosen, m.derivedPart()) {
-			a.add(v, m)
+	if !a.addAtOnce(v, candidates) {
+		for _, m := range candidates {
+			if !a.covers(v, v.chosen, m.derivedPart()) {
+				a.add(v, m)
+			}
 		}
 	}
 	for i := len(v.chosen) - 2; i >= first; i-- {
@@ -136,6 +138,25 @@ func (a *api) addUnimplied(v *version, candidates []*marker) {
 			v.chosen = rest
 		}
 	}
+}
+
+// addAtOnce adds the candidates that nothing before them implies, if the generator can honour them all. That is the
+// usual case, and asking the generator once for each marker would be most of the work on a large API.
+func (a *api) addAtOnce(v *version, candidates []*marker) bool {
+	chosen := slices.Clip(v.chosen)
+	for _, m := range candidates {
+		if m.Enforce != candidates[0].Enforce {
+			return false
+		}
+		if !a.covers(v, chosen, m.derivedPart()) {
+			chosen = append(chosen, m)
+		}
+	}
+	if len(chosen) > len(v.chosen) && len(a.generationErrors(v, declarationsOf(chosen)...)) > 0 {
+		return false
+	}
+	v.chosen = chosen
+	return true
 }
 
 // rank puts a child of the project's own kind before the names that are derived through it.
