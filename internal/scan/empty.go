@@ -40,6 +40,19 @@ func (v *version) optionalFields(t template.Template) []schema.Path {
 	return optional
 }
 
+// emptyByDefault returns the fields of a template whose default is the empty string, as in a LocalObjectReference.
+func (v *version) emptyByDefault(t template.Template) []schema.Path {
+	var paths []schema.Path
+	for _, part := range t {
+		if field, ok := part.(template.Field); ok {
+			if node := schema.Root(v.schema).At(field.Path); node != nil && node.Default != nil && string(node.Default.Raw) == `""` {
+				paths = append(paths, field.Path)
+			}
+		}
+	}
+	return paths
+}
+
 // canBeUnset reports whether the string at path can be absent while its parent is there.
 func (v *version) canBeUnset(path schema.Path) bool {
 	node := schema.Root(v.schema).At(path)

@@ -95,7 +95,7 @@ func spellingOf(n derive.Name) (template.Template, string) {
 // draft returns a marker for the proposal. It never makes an optional field mandatory: scan does not see every
 // reason that the code has for not deriving the name, so that would refuse resources that work.
 func (v *version) draft(p *proposal, t template.Template, as string, when resource.Condition) *marker {
-	for _, path := range v.optionalFields(t) {
+	for _, path := range slices.Concat(v.optionalFields(t), v.emptyByDefault(t)) {
 		if !template.Unconstrainable(path) && !allowsEmpty(t, as) {
 			when = whileSet(when, path)
 		}

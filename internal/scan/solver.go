@@ -47,6 +47,11 @@ func (a *api) siblings(v *version) []*version {
 
 // covers reports whether v's schema, with its markers and more, admits or warns of only those resources for which d suits.
 func (a *api) covers(v *version, more []*marker, d names.Declaration) bool {
+	// A marker on other fields implies nothing about d, and a large kind has dozens.
+	fields := fieldsOf(d.Template)
+	more = slices.DeleteFunc(slices.Clone(more), func(m *marker) bool {
+		return !slices.ContainsFunc(fieldsOf(m.Template), func(field string) bool { return slices.Contains(fields, field) })
+	})
 	return solve.Covered(a.inputs(v, declarationsOf(more), d), 0, v.crd.Spec.Versions[0].Name, d, a.options.Solve)
 }
 

@@ -62,6 +62,9 @@ func (v *versionSolver) storageVersion() *apiextensionsv1.CustomResourceDefiniti
 // defaultOnlyInStorage returns the field in the storage version, if that gives it a default where this version leaves it without a value.
 // The server fills that default in whenever it reads an object from storage, which is after admission.
 func (v *versionSolver) defaultOnlyInStorage(path schema.Path) *schema.Node {
+	if v.CRD.Spec.Versions[v.Index].Storage {
+		return nil
+	}
 	own, stored := v.Root.At(path), schema.Root(schema.OfVersion(v.storageVersion())).At(path)
 	if own == nil || stored == nil || stored.Default == nil || !v.CRD.Spec.Versions[v.Index].Served {
 		return nil

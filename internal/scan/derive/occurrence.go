@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/namesake/namesake/internal/names/template"
+	"github.com/namesake/namesake/internal/scan/interp"
 	"github.com/namesake/namesake/internal/scan/resource"
 )
 
@@ -24,6 +25,24 @@ func withoutDrafts(all []occurrence) []occurrence {
 		}
 	}
 	return all
+}
+
+// withoutEarlier handles a controller that builds its children a second time, from the copy of the last spec in the
+// status, to compare them. A test of that copy would pass for progress, and take the name's condition away.
+func (m *finder) withoutEarlier(all []occurrence) []occurrence {
+	isEarlier := func(o occurrence) bool {
+		return slices.ContainsFunc(o.guard, func(l interp.Literal) bool {
+			field := m.MeaningOf(l).Fact.Field
+			return field != nil && field.Earlier
+		})
+	}
+	current := map[identity]bool{}
+	for _, o := range all {
+		if !isEarlier(o) {
+			current[o.identity()] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(o occurrence) bool { return current[o.identity()] && isEarlier(o) })
 }
 
 // withParents handles a controller that creates resources of another of the project's kinds, reads them back, and derives

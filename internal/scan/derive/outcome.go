@@ -71,7 +71,7 @@ func (m *finder) outcomeOf(fn *ssa.Function, r *heuristics.Reach) outcome {
 	for _, s := range m.Uses {
 		m.classify(&o, s)
 	}
-	o.names = withParents(withoutDrafts(o.names), m.Subject)
+	o.names = withParents(withoutDrafts(m.withoutEarlier(o.names)), m.Subject)
 	return o
 }
 

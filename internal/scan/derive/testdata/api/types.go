@@ -101,4 +101,5 @@ type Mirror struct {
 
 type MirrorSpec struct {
 	Source string `json:"source"`
+	Cached bool   `json:"cached,omitempty"`
 }

@@ -179,3 +179,15 @@ func sourceVolume(spec *api.MirrorSpec) corev1.Volume {
 func BeforeAndAfter(m *api.Mirror) (before, after corev1.Volume) {
 	return sourceVolume(m.Status.Applied), sourceVolume(&m.Spec)
 }
+
+func cacheVolumes(name string, spec *api.MirrorSpec) []corev1.Volume {
+	if !spec.Cached {
+		return nil
+	}
+	return []corev1.Volume{{Name: name + "-cache"}} // want Mirror {.metadata.name}-cache VolumeName when spec.cached
+}
+
+// Nor do its tests say when a name is derived.
+func CachesBeforeAndAfter(m *api.Mirror) (before, after []corev1.Volume) {
+	return cacheVolumes(m.Name, m.Status.Applied), cacheVolumes(m.Name, &m.Spec)
+}
