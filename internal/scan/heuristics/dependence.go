@@ -35,14 +35,17 @@ func dependenceOfCall(m *interp.Machine, in interp.Invocation) interp.Dependence
 	if looksForInstalled(in) || strings.Contains(in.Name, "errors.Is") && m.DependenceOf(in.Args[:min(len(in.Args), 1)]...) == interp.OnSetting {
 		return interp.OnSetting
 	}
-	// A function that takes a context talks to something outside the program.
-	takesContext := slices.ContainsFunc(slices.Collect(in.Signature.Params().Variables()), func(p *types.Var) bool {
-		return gotypes.IsNamed(p.Type(), "context", "Context")
-	})
-	if takesContext || progressFunctions.MatchString(in.Name) {
+	if takesContext(in) || progressFunctions.MatchString(in.Name) {
 		return interp.OnProgress
 	}
 	return m.DependenceOf(in.Args...)
+}
+
+// takesContext matches a function that talks to something outside the program.
+func takesContext(in interp.Invocation) bool {
+	return slices.ContainsFunc(slices.Collect(in.Signature.Params().Variables()), func(p *types.Var) bool {
+		return gotypes.IsNamed(p.Type(), "context", "Context")
+	})
 }
 
 // looksForInstalled matches a Get by a fixed name, which is how a controller finds out whether a CRD or an add-on is there.

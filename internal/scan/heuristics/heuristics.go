@@ -22,6 +22,7 @@ func All() interp.Heuristics {
 		SwitchOf:              switchOf,
 		IsSetting:             isSetting,
 		IsTestDouble:          isTestDouble,
+		RequestsOf:            requestsOf,
 		IsConverter:           isConverter,
 		DependenceOfField:     dependenceOfField,
 		DependenceOfCall:      dependenceOfCall,

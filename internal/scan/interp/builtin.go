@@ -12,7 +12,8 @@ func (m *Machine) Builtin(name string, args []Value) Value {
 		}
 	case "delete":
 		m.EachMap(args[0], func(t *Table) {
-			if _, ok := ConstString(args[1]); ok {
+			_, isConstant := ConstString(args[1])
+			if isConstant || len(args[1]) == 1 && t.find(m.AsText(args[1][0].Term)) != nil {
 				m.Put(t, args[1], Only(Absent{}))
 			}
 		})

@@ -16,6 +16,12 @@ type Library struct {
 	Call func(m *Machine, in Invocation) Value
 }
 
+// A Request is a client's method, and the condition under which a library function calls it.
+type Request struct {
+	Guard  Guard
+	Method string
+}
+
 // Heuristics are the decisions that do not follow from the meaning of Go, but from how people write operators.
 type Heuristics struct {
 	// JoinDefault may make one text of the options "this field if it is set, else that".
@@ -35,6 +41,9 @@ type Heuristics struct {
 	IsSetting func(owner *Symbol, field string) bool
 	// IsTestDouble reports whether a type is no real implementation of an interface.
 	IsTestDouble func(typeName string) bool
+	// RequestsOf returns the client methods, such as "Create", that a library function amounts to for the object that it is
+	// given. There are none if it only reads or edits the object in memory.
+	RequestsOf func(in Invocation) []Request
 	// IsConverter reports whether a function fills in one of its arguments from another.
 	IsConverter func(function string) bool
 

@@ -109,6 +109,23 @@ func (m *Machine) AppendLists(values ...Value) Value {
 	return Only(joined)
 }
 
+// Filter returns the items of a list for which the function test returns wanted.
+func (m *Machine) Filter(list, test Value, wanted bool) Value {
+	kept := &List{}
+	for _, i := range m.ListOf(list).Items {
+		m.Within(i.Guard, func() {
+			answer := m.CallBack(test, m.Read(i.At))
+			if len(answer) == 0 {
+				answer = Only(m.opaqueCondition(OnUnknown))
+			}
+			if ways := m.waysTo(answer, wanted); len(ways) > 0 {
+				kept.Items = append(kept.Items, Item{i.Guard.And(m.anyOf(ways)...), i.At})
+			}
+		})
+	}
+	return Only(kept)
+}
+
 // Arguments returns the values of a variadic parameter, if their number is known.
 func (m *Machine) Arguments(v Value) ([]Value, bool) {
 	l := m.ListOf(v)
@@ -149,8 +166,12 @@ func (m *Machine) ItemAt(container Term, index Value) Value {
 		return Only(l.Items[n].At)
 	}
 	var v Value
-	// An index that is not known is taken to go through all the items.
-	for i, g := range m.exclusive(min(len(l.Items), maxOptions), OnProgress) {
+	// An index that is not known is taken to go through all the items, unless the resource or a setting chooses it.
+	chosenBy := m.DependenceOf(index)
+	if chosenBy != OnResource && chosenBy != OnSetting {
+		chosenBy = OnProgress
+	}
+	for i, g := range m.exclusive(min(len(l.Items), maxOptions), chosenBy) {
 		v = append(v, Option{g, l.Items[i].At})
 	}
 	return v
@@ -179,7 +200,12 @@ func (m *Machine) makeList(typ types.Type, size Value) Value {
 	elem := gotypes.ElemType(typ)
 	n, ok := Sole[Number](size)
 	if !ok || n > MaxItems {
-		return Only(&List{[]Item{{Guard{m.Repetition()}, m.NewCell(elem, Only(Zero(elem)))}}})
+		hasItems := m.Repetition()
+		length, _ := Sole[Length](size)
+		if _, ofMap := length.Of.(*Table); !ofMap {
+			hasItems = m.repetitionBelow(0, size)
+		}
+		return Only(&List{[]Item{{Guard{hasItems}, m.NewCell(elem, Only(Zero(elem)))}}})
 	}
 	l := &List{}
 	for range n {

@@ -32,15 +32,20 @@ func (m *Machine) runLoop(l *flow.Loop, in edge) {
 	// state holds the values of the header's phis, which are the variables that the loop changes.
 	state := in.values
 	passes := m.plan(l, in)
+	// unbroken holds while no earlier pass has left the loop.
+	unbroken := in.guard
 	for n, p := range passes {
-		m.Path = in.guard
-		if m.Conflict(in.guard, p.guard) {
+		m.Path = unbroken
+		if m.Conflict(unbroken, p.guard) {
 			continue
 		}
 		if p.guard.Repeats() {
 			state = m.loseAccumulated(l, state)
 		}
 		next, continues := m.runPass(l, p, state, n == len(passes)-1)
+		if continues && l.Next == nil && !p.guard.Repeats() {
+			unbroken = m.afterPass(unbroken, p, next.guard)
+		}
 		m.Path = in.guard
 		passGuard := p.guard.Minus(in.guard)
 		if !continues && len(passGuard) == 0 {
@@ -48,7 +53,7 @@ func (m *Machine) runLoop(l *flow.Loop, in edge) {
 			return
 		}
 		if continues {
-			state = m.overlayAll(state, passGuard, next)
+			state = m.overlayAll(state, passGuard, next.values)
 		}
 	}
 	if !l.TestsAtEnd() {
@@ -56,8 +61,19 @@ func (m *Machine) runLoop(l *flow.Loop, in edge) {
 	}
 }
 
-// runPass runs the loop's body once. It returns the state that the next pass starts from, if any path gets there.
-func (m *Machine) runPass(l *flow.Loop, p pass, state []Value, isLast bool) (next []Value, continues bool) {
+// afterPass returns what holds at the start of the next pass, if p began under before and got to its end under end.
+// In a list of steps, one that stops the work is a condition for those after it.
+func (m *Machine) afterPass(before Guard, p pass, end Guard) Guard {
+	goesOn := slices.DeleteFunc(m.WithoutPreconditions(end).Minus(before.And(p.guard...)), func(l Literal) bool { return m.MeaningOf(l).IsProgressOnly })
+	happens := p.guard.Minus(before)
+	if len(goesOn) == 0 || len(happens) == 0 {
+		return before.And(goesOn...)
+	}
+	return m.Assume(before, m.not(m.Assume(happens, m.not(goesOn))))
+}
+
+// runPass runs the loop's body once. It returns the edge to the next pass, if any path gets there.
+func (m *Machine) runPass(l *flow.Loop, p pass, state []Value, isLast bool) (next edge, continues bool) {
 	f := m.Frame
 	start := edge{m.Path.And(p.guard...), slices.Clone(state)}
 	if p.guard.Repeats() {
@@ -79,7 +95,7 @@ func (m *Machine) runPass(l *flow.Loop, p pass, state []Value, isLast bool) (nex
 	back := f.pending[l.Header.Index]
 	f.pending[l.Header.Index] = nil
 	m.Path = start.guard
-	return m.merge(back).values, len(back) > 0
+	return m.merge(back), len(back) > 0
 }
 
 func (m *Machine) overlayAll(old []Value, g Guard, values []Value) []Value {
@@ -223,13 +239,27 @@ func (m *Machine) planCount(start int64, bound Value) pass {
 		// A test of the index picks among the items that the user wrote.
 		index.dependence = OnResource
 	}
-	runs := m.Repetition()
+	return pass{Guard{m.repetitionBelow(start, bound)}, Only(index)}
+}
+
+// repetitionBelow returns the literal "this loop runs" for a count from start to below bound.
+func (m *Machine) repetitionBelow(start int64, bound Value) Literal {
 	if len(bound) == 1 {
 		if l, ok := m.less(nil, Number(start), bound[0].Term, false).(Literal); ok {
-			runs = m.Repetition(l)
+			return m.Repetition(l)
+		}
+		return m.Repetition()
+	}
+	var ways []Guard
+	for _, o := range bound {
+		if n, isConstant := o.Term.(Number); !isConstant || int64(n) > start {
+			ways = append(ways, o.Guard)
 		}
 	}
-	return pass{Guard{runs}, Only(index)}
+	if len(ways) == 0 || len(ways) == len(bound) {
+		return m.Repetition()
+	}
+	return m.Repetition(m.anyOf(ways)...)
 }
 
 func (m *Machine) planRange(next *ssa.Next) []pass {

@@ -98,7 +98,7 @@ func (m *Machine) RunFrom(fn *ssa.Function, budget int) (panicked string) {
 	}
 	m.execute(fn, args, bindings)
 	m.collectNames()
-	m.dropDiscarded()
+	m.tieUsesToObjects()
 	return ""
 }
 

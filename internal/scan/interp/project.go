@@ -155,6 +155,12 @@ func (p *project) survey(fn *ssa.Function) []*ssa.Function {
 				// An address that is only kept is a way to point at a constant.
 				operands = []*ssa.Value{&store.Addr}
 			}
+			if update, ok := instr.(*ssa.MapUpdate); ok && gotypes.IsBasic(update.Value.Type(), types.IsBoolean) {
+				// A map of switches, such as feature gates, only starts out with the values in its literal.
+				if load, ok := update.Map.(*ssa.UnOp); ok {
+					operands = load.Operands(nil)
+				}
+			}
 			for _, operand := range operands {
 				if g, ok := (*operand).(*ssa.Global); ok {
 					p.reassigned[g] = true

@@ -165,17 +165,21 @@ func (m *Machine) PassToLibrary(p Pointer, method string) {
 	}
 }
 
-// asWritten marks the uses that record finds as Written. A test between filling in an object and sending it is
-// nearly always about the order of the work, if progress or a search has any part in it. Such tests are left out.
+// asWritten marks the uses that record finds as Written.
 func (m *Machine) asWritten(record func()) {
 	before := len(m.Uses)
 	record()
 	for i, use := range m.Uses[before:] {
-		lasting := slices.DeleteFunc(slices.Clone(use.Guard), func(l Literal) bool {
-			return m.MeaningOf(l).Dependence == OnProgress || m.MeaningOf(l).isSearch
-		})
-		m.Uses[before+i].Guard, m.Uses[before+i].Written = lasting.And(use.Text.Site.Guard...), true
+		m.Uses[before+i].Guard, m.Uses[before+i].Written = m.lastingTests(use.Guard).And(use.Text.Site.Guard...), true
 	}
+}
+
+// lastingTests returns the part of a write's path condition that decides whether the object is ever made. A test between
+// filling in an object and sending it is nearly always about the order of the work, if progress or a search has any part in it.
+func (m *Machine) lastingTests(write Guard) Guard {
+	return slices.DeleteFunc(slices.Clone(write), func(l Literal) bool {
+		return m.MeaningOf(l).Dependence == OnProgress || m.MeaningOf(l).isSearch
+	})
 }
 
 var (

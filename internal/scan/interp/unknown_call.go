@@ -51,7 +51,9 @@ func (m *Machine) unknownCall(in Invocation) Value {
 		m.Visit(arg, func(t Term) {
 			switch t := Unbox(t).(type) {
 			case Pointer:
-				m.PassToLibrary(t, in.Method)
+				for _, request := range m.heuristics.RequestsOf(in) {
+					m.Within(request.Guard, func() { m.PassToLibrary(t, request.Method) })
+				}
 				m.Havoc(t, filled)
 			case *Table:
 				t.Open = true

@@ -13,7 +13,7 @@ func firstArgument(_ *interp.Machine, in interp.Invocation) interp.Value { retur
 func (models registry) addCollections() {
 	models.add(firstArgument,
 		"strings.Clone", "strings.TrimSpace", "slices.Clone", "slices.Clip", "slices.Grow", "slices.Compact", "slices.CompactFunc",
-		"slices.Values", "slices.Collect", "slices.Sorted", "slices.SortedFunc", "slices.DeleteFunc", "github.com/samber/lo.Uniq")
+		"slices.Values", "slices.Collect", "slices.Sorted", "slices.SortedFunc", "github.com/samber/lo.Uniq")
 	models.add((*interp.Machine).Nothing,
 		"sort.Slice", "sort.SliceStable", "sort.Strings", "slices.Sort", "slices.SortFunc", "slices.SortStableFunc",
 		"slices.ContainsFunc", "slices.IndexFunc", "reflect.DeepEqual")
@@ -23,6 +23,11 @@ func (models registry) addCollections() {
 		}
 		return nil
 	}, "slices.Concat")
+	for name, keeps := range map[string]bool{"slices.DeleteFunc": false, "github.com/samber/lo.Reject": false, "github.com/samber/lo.Filter": true} {
+		models.add(func(m *interp.Machine, in interp.Invocation) interp.Value {
+			return m.Filter(in.Args[0], in.Args[1], keeps)
+		}, name)
+	}
 	models.add(firstArgument, "reflect.ValueOf")
 	models.add(func(m *interp.Machine, in interp.Invocation) interp.Value {
 		return m.Each(in.Args[0], func(t interp.Term) interp.Value {
