@@ -37,7 +37,7 @@ test-cluster:
 		NAMESAKE_TEST_ASSETS=$(if $(KUBEBUILDER_ASSETS),"$$(cd "$(KUBEBUILDER_ASSETS)" && pwd)",$$(hack/install-server.sh $$server)); \
 		export NAMESAKE_TEST_ASSETS; \
 		"$$NAMESAKE_TEST_ASSETS/kube-apiserver" --version; \
-		$(GO) test -p 1 -timeout 30m $(TEST_FLAGS) $$packages; \
+		PATH="$$NAMESAKE_TEST_ASSETS:$$PATH" $(GO) test -p 1 -timeout 30m $(TEST_FLAGS) $$packages; \
 		$(GO) test -C examples $(TEST_FLAGS) ./...; \
 	done
 

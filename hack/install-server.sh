@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs kube-apiserver, kube-controller-manager, etcd and kubectl of one Kubernetes version from
-# conda-forge into .cache/, unless they are there already. Standard output is their directory alone:
+# Installs kube-apiserver, kube-controller-manager, etcd and kubectl of one Kubernetes version, and helm,
+# from conda-forge into .cache/, unless they are there already. Standard output is their directory alone:
 #
 #	NAMESAKE_TEST_ASSETS=$(hack/install-server.sh 1.34.3) go test ./internal/kube/...
 set -eu
@@ -27,7 +27,7 @@ if [ ! -e "$stamp" ]; then
 	}
 	rm -rf "$prefix"
 	"$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-		"kubernetes-server=$version" "kubernetes-client=$version" etcd >&2 || {
+		"kubernetes-server=$version" "kubernetes-client=$version" etcd kubernetes-helm >&2 || {
 		echo "$0: could not install Kubernetes $version. To list the versions: $installer search -c conda-forge kubernetes-server" >&2
 		exit 1
 	}
