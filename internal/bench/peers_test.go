@@ -89,6 +89,12 @@ func BenchmarkLintOne(b *testing.B) {
 	race(b, ours(b, "namesake", "lint", filepath.Join(*crds, entries[len(entries)/2].Name())))
 }
 
+// BenchmarkLintHTTPRoute takes a CRD with many CEL rules, each of which the proofs look at.
+func BenchmarkLintHTTPRoute(b *testing.B) {
+	need(b, httpRoute)
+	race(b, ours(b, "namesake", "lint", *httpRoute))
+}
+
 func BenchmarkDiff(b *testing.B) {
 	need(b, crds, oldCRDs)
 	us := ours(b, "namesake", "diff", *oldCRDs, *crds)

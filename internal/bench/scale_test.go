@@ -83,7 +83,7 @@ func module(b *testing.B, markers int) string {
 	return dir
 }
 
-// BenchmarkTenfold races a command on ten times an input against itself on that input. Ratios up to 10 are linear.
+// BenchmarkTenfold races a command on ten times an input against itself on that input. A ratio over 10 is worse than linear.
 func BenchmarkTenfold(b *testing.B) {
 	diff := func(b *testing.B, count, fields int) runner {
 		r := ours(b, "namesake", "diff", crdDirectory(b, count, fields, 20), crdDirectory(b, count, fields, 10))
