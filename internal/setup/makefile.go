@@ -96,10 +96,11 @@ func (c command) generatesCRDs() bool {
 	return c.runsControllerGen() && slices.ContainsFunc(c.words, func(word string) bool { return word == "crd" || strings.HasPrefix(word, "crd:") })
 }
 
-// crdDirectory returns where the command writes CRDs, from the Makefile's directory. It is "" if only make could tell.
+// crdDirectory returns where the command writes CRDs, from the Makefile's directory. It is "" if the command writes none,
+// or if only make could tell.
 func (c command) crdDirectory() string {
 	output := c.crdOutput()
-	if output == "" || plainPath(output) == "" {
+	if !c.generatesCRDs() || output == "" || plainPath(output) == "" {
 		return ""
 	}
 	dir := "."

@@ -147,7 +147,7 @@ func (p *Plan) planGeneration(repo *repository, s *settings) []Addition {
 	switch {
 	case repo.packages == "":
 		return nil
-	case !slices.ContainsFunc(m.commands, func(c command) bool { return c.generatesCRDs() && c.crdDirectory() != "" }):
+	case !slices.ContainsFunc(m.commands, func(c command) bool { return c.crdDirectory() != "" }):
 		p.Notes = append(p.Notes, fmt.Sprintf("No rule of %s shows how the CRDs are generated. For +namesake: markers to take effect, run this after your generator:\n  %s",
 			m.name, "namesake patch --from "+repo.packages+" --write "+cmp.Or(strings.Join(repo.crdPaths, " "), "PATH")))
 		return nil
@@ -162,9 +162,9 @@ func (p *Plan) planGeneration(repo *repository, s *settings) []Addition {
 	var additions []Addition
 	for i, c := range m.commands {
 		overwrites := func(later command) bool {
-			return later.generatesCRDs() && later.crdDirectory() == c.crdDirectory() && slices.Equal(later.targets, c.targets)
+			return later.crdDirectory() == c.crdDirectory() && slices.Equal(later.targets, c.targets)
 		}
-		if c.generatesCRDs() && c.crdDirectory() != "" && !slices.ContainsFunc(m.commands[i+1:], overwrites) {
+		if c.crdDirectory() != "" && !slices.ContainsFunc(m.commands[i+1:], overwrites) {
 			additions = append(additions, Addition{c.end, "\t$(NAMESAKE) patch --from $(NAMESAKE_PACKAGES) --write " + c.crdDirectory() + "\n"})
 			s.Patching = append(s.Patching, c.targets...)
 		}

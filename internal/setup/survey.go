@@ -64,7 +64,7 @@ func survey() (*repository, error) {
 	}
 	r := &repository{makefile: parseMakefile(name, string(text)), samples: firstThatExists("config/samples")}
 	for _, c := range r.makefile.commands {
-		if c.generatesCRDs() && c.crdDirectory() != "" && r.crdPaths == nil {
+		if c.crdDirectory() != "" && r.crdPaths == nil {
 			r.crdPaths = []string{c.crdDirectory()}
 		}
 	}
