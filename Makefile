@@ -41,6 +41,9 @@ test-cluster:
 		$(GO) test -C examples $(TEST_FLAGS) ./...; \
 	done
 
+# Each checkout has a cache of its own. A shared one replays findings under the paths of the checkout
+# that filled it, and once that is gone, golangci-lint cannot read the nolint comments that silence them.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint-results
 lint: $(GOLANGCI_LINT)
 	$(GO) vet ./...
 	$(GO) vet -C examples ./...
