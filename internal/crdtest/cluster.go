@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube"
 	"github.com/namesake/namesake/internal/kube/admission"
 	"github.com/namesake/namesake/internal/validate"
@@ -24,6 +25,16 @@ type answer struct {
 	refusals, warnings []string
 	// path is that of the first field that was refused.
 	path string
+	// hasUnknownField is set if that is why the write was refused.
+	hasUnknownField bool
+}
+
+// finding returns a finding about the step that got this answer. The message continues the object's name.
+func (a answer) finding(rule finding.Rule, s *step, position finding.Position, message, help string) finding.Finding {
+	f := rule.At(position, fmt.Sprintf("%s %q %s", s.doc.Kind, s.doc.Name, message), help)
+	f.CRD, f.Version = a.endpoint.CRD.Name, a.endpoint.Version.Name
+	f.Fingerprint = finding.Fingerprint(f.Rule, f.CRD, string(s.doc.JSON))
+	return f
 }
 
 // request is one write, as admission takes it. old is nil for a create.
@@ -72,7 +83,7 @@ func (c *cluster) write(s *step) (answer, error) {
 	switch {
 	case len(result.Pruned) > 0:
 		// kubectl asks for strict decoding, which ends the request before any validation.
-		a.path = result.Pruned[0]
+		a.path, a.hasUnknownField = result.Pruned[0], true
 		for _, field := range result.Pruned {
 			a.refusals = append(a.refusals, fmt.Sprintf("unknown field %q", field))
 		}

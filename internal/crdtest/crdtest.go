@@ -17,7 +17,7 @@ import (
 )
 
 // Rules lists the rules of this package.
-var Rules = []finding.Rule{TestFailed, UntestedRule}
+var Rules = []finding.Rule{TestFailed, AccidentalRefusal, UntestedRule}
 
 // Result is the outcome of some test files.
 type Result struct {
@@ -68,6 +68,7 @@ func runFile(file *manifest.File, crds *validate.Catalog, coverage *Coverage) (R
 		if !s.stored {
 			result.Cases++
 			result.Findings = append(result.Findings, compare(s, answer)...)
+			result.Findings = append(result.Findings, checkAccidentalRefusal(s, answer)...)
 		}
 	}
 	return result, nil

@@ -22,10 +22,7 @@ var TestFailed = finding.Rule{
 func compare(s *step, a answer) []finding.Finding {
 	var findings []finding.Finding
 	fail := func(position finding.Position, message, help string) {
-		f := TestFailed.At(position, fmt.Sprintf("%s %q %s", s.doc.Kind, s.doc.Name, message), help)
-		f.CRD, f.Version = a.endpoint.CRD.Name, a.endpoint.Version.Name
-		f.Fingerprint = finding.Fingerprint(f.Rule, f.CRD, string(s.doc.JSON))
-		findings = append(findings, f)
+		findings = append(findings, a.finding(TestFailed, s, position, message, help))
 	}
 	switch isRefused := len(a.refusals) > 0; {
 	case isRefused && len(s.wants) == 0:
