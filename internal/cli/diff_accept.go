@@ -26,11 +26,9 @@ func (f *diffFlags) updateAccepted(run *checkRun, base *gitrev.Revision, finding
 		merged = nil
 	}
 	var entries []config.Accepted
-	var headlines []string
 	for _, left := range run.config.Filter(findings, nil) {
 		if run.outcome([]finding.Finding{left}) != nil {
-			entries = append(entries, config.Accepted{Rule: left.Rule, CRD: left.CRD, Fingerprint: left.Fingerprint, Reason: f.reason})
-			headlines = append(headlines, left.Fingerprint+"  "+left.Message)
+			entries = append(entries, config.Accept(left, f.reason))
 		}
 	}
 	if len(entries) > 0 && strings.TrimSpace(f.reason) == "" {
@@ -43,8 +41,8 @@ func (f *diffFlags) updateAccepted(run *checkRun, base *gitrev.Revision, finding
 	run.config.MarkMerged(baseConfig, findings, diff.Rules) // The edit has read the file again.
 	run.progress.clear()
 	run.cmd.PrintErrf("Accepted %d new %s in %s.\n", added, singularOrPlural(added, "finding", "findings"), run.config.Path)
-	for _, headline := range headlines {
-		run.cmd.PrintErrln("  " + headline)
+	for _, entry := range entries {
+		run.cmd.PrintErrln("  " + entry.Fingerprint + "  " + entry.Comment)
 	}
 	if removed > 0 {
 		run.cmd.PrintErrf("Removed %d %s for changes that %s already has.\n", removed, singularOrPlural(removed, "entry", "entries"), f.base)

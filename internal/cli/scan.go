@@ -131,7 +131,7 @@ func printTraces(run *checkRun, result *scan.Result, place string) error {
 func acceptExceptions(run *checkRun, exceptions []scan.Exception) error {
 	var entries []config.Accepted
 	for _, e := range exceptions {
-		entries = append(entries, config.Accepted{Rule: e.Finding.Rule, CRD: e.Finding.CRD, Fingerprint: e.Finding.Fingerprint, Reason: e.Reason})
+		entries = append(entries, config.Accept(e.Finding, e.Reason))
 	}
 	if len(entries) == 0 {
 		return nil

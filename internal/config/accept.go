@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/namesake/namesake/internal/finding"
 )
@@ -16,6 +19,28 @@ type Accepted struct {
 	// Fingerprint narrows the entry to one finding. A finding of diff is accepted only with it.
 	Fingerprint string `yaml:"fingerprint,omitempty" json:"fingerprint,omitempty"`
 	Reason      string `yaml:"reason" json:"reason"`
+	// Comment says in words which finding a new entry is for. It is written beside the entry, and never read.
+	Comment string `yaml:"-" json:"-"`
+}
+
+// Accept returns the entry for one finding.
+func Accept(f finding.Finding, reason string) Accepted {
+	return Accepted{Rule: f.Rule, CRD: f.CRD, Fingerprint: f.Fingerprint, Reason: reason, Comment: f.Message}
+}
+
+// MarshalYAML puts the comment on the entry's first line, so that it goes when the entry is removed.
+func (a Accepted) MarshalYAML() (any, error) {
+	type withoutMethods Accepted
+	var node yaml.Node
+	if err := node.Encode(withoutMethods(a)); err != nil {
+		return nil, err
+	}
+	// A line break would end the comment.
+	words := strings.FieldsFunc(a.Comment, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	if len(words) > 0 {
+		node.Content[1].LineComment = "# " + strings.Join(words, " ")
+	}
+	return &node, nil
 }
 
 // UnusedAccept is the rule of an entry that matches nothing.
@@ -51,8 +76,7 @@ func (c *Config) AcceptPosition(i int) finding.Position {
 }
 
 // Filter returns the findings that are neither accepted nor ignored, sorted and with fingerprints and their final severity.
-// It adds a note for each
-// entry that is for one of the rules that ran and matches nothing. With ran nil, it adds no notes.
+// It adds a note for each entry that is for one of the rules that ran and matches nothing. With ran nil, it adds no notes.
 func (c *Config) Filter(findings []finding.Finding, ran []finding.Rule) []finding.Finding {
 	findings = finding.Ordered(findings)
 	used := make(map[Accepted]bool, len(c.Accept))
@@ -100,7 +124,7 @@ func (c *Config) MarkMerged(base *Config, findings []finding.Finding, ran []find
 }
 
 func (a Accepted) key() Accepted {
-	a.Reason = ""
+	a.Reason, a.Comment = "", ""
 	return a
 }
 

@@ -117,7 +117,7 @@ func TestFormsInWhichPeopleSaveIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if c.Defaults.KubeVersion != "1.30" || len(c.Excluded()) != 2 || c.Accept[1] != (Accepted{"b", "as.example.com", "0123456789012345", "because"}) {
+		if c.Defaults.KubeVersion != "1.30" || len(c.Excluded()) != 2 || c.Accept[1] != (Accepted{"b", "as.example.com", "0123456789012345", "because", ""}) {
 			t.Errorf("%q: got %+v", text, c)
 		}
 	}
@@ -195,6 +195,23 @@ func TestAppendKeepsTheRest(t *testing.T) {
 				t.Errorf("%q: added %d, %v, and got\n%s", before, added, err, got)
 			}
 		}
+	}
+}
+
+func TestEntryNamesItsFindingUntilItIsRemoved(t *testing.T) {
+	const head = "version: 1\naccept:\n  - {rule: a, crd: x, reason: one}\n"
+	c := &Config{Path: filepath.Join(t.TempDir(), FileName)}
+	if err := os.WriteFile(c.Path, []byte(head), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	entries := []Accepted{Accept(finding.Finding{Rule: "r", Fingerprint: "f", Message: "one\r\nexclude: [x]\u2028two\x00"}, "why")}
+	_, _, err := c.EditAccepted(entries, nil)
+	if got, _ := os.ReadFile(c.Path); err != nil || string(got) != head+"  - rule: r # one exclude: [x] two\n    fingerprint: f\n    reason: why\n" {
+		t.Fatalf("%v, and got\n%s", err, got)
+	}
+	_, _, err = c.EditAccepted(nil, entries)
+	if got, _ := os.ReadFile(c.Path); err != nil || string(got) != head {
+		t.Errorf("%v, and got\n%s", err, got)
 	}
 }
 
