@@ -9,20 +9,20 @@ import (
 	"github.com/namesake/namesake/internal/finding"
 )
 
-// Merge makes one finding of all those that have one remedy: objects without a CRD, encrypted objects, and objects with
-// variables. It comes after the configuration has been applied, so that settings can tell kinds and files apart.
+// Merge makes one finding of all those that have one remedy: objects without a CRD, at a deprecated version, encrypted,
+// or with variables. It comes after the configuration has been applied, so that settings can tell kinds and files apart.
 func (r *Result) Merge(findings []finding.Finding) []finding.Finding {
 	type key struct {
-		rule, fingerprint string
-		severity          finding.Severity
+		rule, crd, version string
+		severity           finding.Severity
 	}
 	var groups [][]finding.Finding
 	indexes := map[key]int{}
 	for _, f := range findings {
 		k := key{rule: f.Rule, severity: f.Severity}
 		switch {
-		case f.Rule == MissingCRD.ID && r.misspelt[f.Fingerprint]:
-			k.fingerprint = f.Fingerprint
+		case r.aboutKind[f.Fingerprint]:
+			k.crd, k.version = f.CRD, f.Version
 		case f.Rule != MissingCRD.ID && f.Rule != EncryptedObject.ID && f.Rule != UnsubstitutedVariable.ID:
 			groups = append(groups, []finding.Finding{f})
 			continue

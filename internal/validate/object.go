@@ -25,8 +25,9 @@ type outcome struct {
 	id      Identity
 	crd     string
 	updated bool
-	// misspelt is the fingerprint of a MissingCRD finding that suggests a correction.
-	misspelt string
+	// aboutKind is the fingerprint of a finding that holds for all objects of this kind and version: a MissingCRD
+	// that suggests a correction, or the warning of a deprecated version.
+	aboutKind string
 }
 
 // Identity is equal for documents that are the same object in a cluster, whatever their version.
@@ -74,7 +75,7 @@ func (o *object) check(opts Options) error {
 	answer = withoutPlaceholderErrors(o, content, answer)
 	reportUnknown(o, answer.Pruned)
 	reportRefusal(o, answer.Errors)
-	reportWarnings(o, content, answer.Warnings)
+	reportWarnings(o, content, answer.Warnings, admitter.Deprecation())
 	if reachesPolicies {
 		reportPolicyFailures(o, endpoint.PolicyFailures(old, answer.Object))
 		checkStatus(o, admitter, content)
@@ -134,10 +135,11 @@ func (o *object) at(rule finding.Rule, path, message, help string) finding.Findi
 
 // add records a finding. Its fingerprint is made of the object's identity, the path, and the facts that tell apart
 // the findings at that path.
-func (o *object) add(f finding.Finding, facts ...string) {
+func (o *object) add(f finding.Finding, facts ...string) (fingerprint string) {
 	f.CRD, f.Version = o.crdName(), versionOf(o.doc)
 	f.Fingerprint = finding.Fingerprint(append([]string{f.Rule, f.CRD, o.doc.Namespace, o.doc.Name, f.Path}, facts...)...)
 	o.findings = append(o.findings, f)
+	return f.Fingerprint
 }
 
 // addForKind records a finding whose fingerprint is the same for all objects of one kind and version, and returns that.

@@ -50,7 +50,7 @@ func checkKnown(o *object, crds *Catalog) bool {
 	f := MissingCRD.At(o.doc.Position(path), message, strings.TrimSpace(help))
 	f.Path = path
 	if fingerprint := o.addForKind(f); looksMisspelt {
-		o.misspelt = fingerprint
+		o.aboutKind = fingerprint
 	}
 	return false
 }

@@ -13,11 +13,11 @@ var ServerWarning = finding.Rule{
 	ID: "server-warning", Severity: finding.Warning,
 	Summary: "The server would warn about the object, as for a deprecated version.",
 	Doc: "kubectl prints the warning to everyone who applies the object, and fails with --warnings-as-errors. " +
-		"A deprecated version will stop being served. With --old, a CEL rule that fails on an unchanged value is a warning too.\n\n" +
+		"A deprecated version will stop being served, and all objects at it are one finding. With --old, a CEL rule that fails on an unchanged value is a warning too.\n\n" +
 		"Do what the warning says.",
 }
 
-func reportWarnings(o *object, content map[string]any, warnings []string) {
+func reportWarnings(o *object, content map[string]any, warnings []string, deprecation string) {
 	finalizers, _, _ := unstructured.NestedStringSlice(content, "metadata", "finalizers")
 	checkDuplicateFinalizers(o, finalizers)
 	for _, warning := range warnings {
@@ -36,6 +36,8 @@ func reportWarnings(o *object, content map[string]any, warnings []string) {
 		if path != ".apiVersion" {
 			facts = []string{warning[strings.LastIndex(warning, ": "):]}
 		}
-		o.add(o.withReleased(o.at(ServerWarning, path, warning, help), path, warning), facts...)
+		if fingerprint := o.add(o.withReleased(o.at(ServerWarning, path, warning, help), path, warning), facts...); warning == deprecation {
+			o.aboutKind = fingerprint
+		}
 	}
 }

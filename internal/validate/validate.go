@@ -44,8 +44,8 @@ type Result struct {
 	// Checked counts the custom resources that were checked against a CRD, and Skipped the other documents.
 	Checked int
 	Skipped map[SkipReason]int
-	// misspelt has the fingerprints of the MissingCRD findings that suggest a correction.
-	misspelt map[string]bool
+	// aboutKind has the fingerprints of the findings that hold for all objects of a kind and version.
+	aboutKind map[string]bool
 }
 
 // Files checks the objects in the files. With an error, it still returns the result for what it could check.
@@ -71,7 +71,7 @@ func Files(files []*manifest.File, opts Options) (*Result, error) {
 		}
 		return new(o.outcome), err == nil, err
 	})
-	r := &Result{Skipped: map[SkipReason]int{}, misspelt: map[string]bool{}}
+	r := &Result{Skipped: map[SkipReason]int{}, aboutKind: map[string]bool{}}
 	var custom []*outcome
 	for _, o := range outcomes {
 		r.Findings = append(r.Findings, o.findings...)
@@ -80,8 +80,8 @@ func Files(files []*manifest.File, opts Options) (*Result, error) {
 		} else {
 			r.Skipped[o.skipped]++
 		}
-		if o.misspelt != "" {
-			r.misspelt[o.misspelt] = true
+		if o.aboutKind != "" {
+			r.aboutKind[o.aboutKind] = true
 		}
 		if o.crd != "" {
 			custom = append(custom, o)

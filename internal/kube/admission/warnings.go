@@ -12,6 +12,9 @@ type warningList []string
 
 func (w *warningList) AddWarning(_, text string) { *w = append(*w, text) }
 
+// Deprecation returns the warning that comes with every answer, or "" if the version is not deprecated.
+func (a *Admitter) Deprecation() string { return a.deprecation }
+
 // deprecationWarning returns what the server says on every request to a deprecated version.
 func deprecationWarning(spec *apiextensionsv1.CustomResourceDefinitionSpec, v *apiextensionsv1.CustomResourceDefinitionVersion) string {
 	if !v.Deprecated {
