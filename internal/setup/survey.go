@@ -145,14 +145,13 @@ func (found *crdFiles) add(name string, data []byte) {
 func (r *repository) chooseCRDs(found *crdFiles) {
 	dirs := slices.Sorted(maps.Keys(found.names))
 	slices.SortStableFunc(dirs, func(a, b string) int { return len(found.names[b]) - len(found.names[a]) })
-	var taken []string
 	for _, dir := range dirs {
 		switch {
-		case slices.ContainsFunc(found.names[dir], func(name string) bool { return slices.Contains(taken, name) }):
+		case found.repeats(dir, r.crdPaths):
 		case plainPath(dir) == "":
 			r.unusable = append(r.unusable, dir)
 		default:
-			r.crdPaths, taken = append(r.crdPaths, dir), append(taken, found.names[dir]...)
+			r.crdPaths = append(r.crdPaths, dir)
 		}
 	}
 	if r.crdPaths == nil && found.charts != nil {
@@ -162,14 +161,18 @@ func (r *repository) chooseCRDs(found *crdFiles) {
 	}
 }
 
+// repeats reports whether a directory has a CRD that one of the others has too.
+func (found *crdFiles) repeats(dir string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool {
+		return slices.ContainsFunc(found.names[dir], func(name string) bool { return slices.Contains(found.names[other], name) })
+	})
+}
+
 // copiesOf returns the other directories that repeat a CRD of these.
 func (found *crdFiles) copiesOf(originals []string) []string {
-	var names, copies []string
-	for _, dir := range originals {
-		names = append(names, found.names[dir]...)
-	}
+	var copies []string
 	for _, dir := range slices.Sorted(maps.Keys(found.names)) {
-		if !slices.Contains(originals, dir) && slices.ContainsFunc(found.names[dir], func(name string) bool { return slices.Contains(names, name) }) {
+		if !slices.Contains(originals, dir) && found.repeats(dir, originals) {
 			copies = append(copies, dir)
 		}
 	}
