@@ -19,6 +19,8 @@ import (
 type crdRule struct {
 	celRule
 	message, fieldPath string
+	// lacksDefault accepts an update of an object that was persisted without a default which the rule reads. It is false if there is none.
+	lacksDefault celexpr.Expr
 	// single says that one validation does both checks. Otherwise form is the index of the form of updates that is in use.
 	single bool
 	form   int
@@ -27,9 +29,14 @@ type crdRule struct {
 func newCRDRule(v *limit.Version, base *schema.Props, c limit.Constraint, skippedForms int) *crdRule {
 	r := &crdRule{celRule: translate(c, anchorFor(v.Root, c), false), message: wording.Message(c)}
 	r.fieldPath = fieldPathFor(schema.Root(base).At(r.anchor.Path), c)
-	r.single = r.createOrUpdate != nil && skippedForms == 0
+	r.lacksDefault = storedLacksDefault(v, c, r.anchor)
+	r.single = r.canBeSingle() && skippedForms == 0
 	r.form = max(0, min(skippedForms, len(r.updates)-1))
 	return r
+}
+
+func (r *crdRule) canBeSingle() bool {
+	return r.createOrUpdate != nil && r.lacksDefault.Text == celexpr.False.Text
 }
 
 func (r *crdRule) hasCheaperForm() bool { return r.single || r.form+1 < len(r.updates) }
@@ -49,11 +56,11 @@ func (r *crdRule) withTersePatterns() *crdRule {
 	if terse.holds.Text == r.holds.Text {
 		return nil
 	}
-	terse.single, terse.form = terse.createOrUpdate != nil, 0
+	terse.single, terse.form = terse.canBeSingle(), 0
 	return &terse
 }
 
-// freezes reports whether the form in use keeps a stored violator from changing a list or map with keys at all, where another would not.
+// freezes reports whether the form in use keeps a stored violator from adding to a list or map with keys, where another would not.
 func (r *crdRule) freezes() bool { return r.keyed != nil && r.form > 0 && !r.hasCheaperForm() }
 
 // validation is one entry of x-kubernetes-validations, and says which writes it checks.
@@ -83,7 +90,7 @@ func (v validation) entry() apiextensionsv1.ValidationRule {
 		entry.Rule = celexpr.Or(celexpr.Atom(celexpr.OldSelf).Call("hasValue"), r.holds).Text
 	default:
 		// A write that leaves the lists alone skips the loops, so that no stored object is too large to be deleted.
-		entry.Rule = celexpr.Or(r.skipsForms, r.updates[r.form]).Text
+		entry.Rule = celexpr.Or(r.skipsForms, r.updates[r.form], r.lacksDefault).Text
 	}
 	if v.onCreate {
 		entry.OptionalOldSelf = new(true)

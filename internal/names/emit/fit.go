@@ -131,7 +131,7 @@ func (w *versionWriter) reportCosts(base *schema.Props, overBudget, stoppable []
 				why+"The server installs a rule that is estimated at ten times the cost at which it stops a run. "+advice[r])
 		default:
 			w.report(inexactRule, r.Name, r.keyed,
-				fmt.Sprintf("a stored object that already breaks this limit cannot change %s until it is put right", r.keyed),
+				fmt.Sprintf("a stored object that already breaks this limit cannot add to %s, or may not change it at all, until it is put right", r.keyed),
 				"Its other fields, status and finalizers stay free. A finer rule exceeds the cost budget. "+advice[r])
 		}
 	}

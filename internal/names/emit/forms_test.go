@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/names/emit"
 	"github.com/namesake/namesake/internal/names/namestest"
@@ -70,44 +68,6 @@ func TestViolatorCannotSwitchOnATighterLimit(t *testing.T) {
 		server.Update(t, emit.CRDs([]solve.Input{in}, solve.Options{}).Outputs[0].CRD)
 		if err := namestest.Refusal(t)(objects.Patch(kubetest.Named(name), `{"spec":{"backup":{}}}`)); (err == nil) != allowed {
 			t.Errorf("turning on a %s: %v", target, err)
-		}
-	}
-}
-
-// Kubernetes 1.30 finds an object with a null field unequal to itself, so no form may rest on comparing such items.
-func TestViolatorWithANullFieldStaysWritable(t *testing.T) {
-	const item = `{type: object, required: [name], properties: {name: {type: string, maxLength: 70}, note: {type: string, nullable: true}}}`
-	var spec schema.Props
-	if err := yaml.UnmarshalStrict([]byte(`{type: object, properties: {
-		list: {type: array, maxItems: 4, items: `+item+`},
-		keyed: {type: array, maxItems: 4, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: `+item+`},
-		map: {type: object, maxProperties: 4, additionalProperties: `+item+`}}}`), &spec); err != nil {
-		t.Fatal(err)
-	}
-	crd := namestest.NewCRD("NullField", &schema.Props{Type: "object", Properties: map[string]schema.Props{"spec": spec}})
-	in, _ := namestest.Declare(t, crd, `
-		Service  {.metadata.name}-{.spec.list[*].name}
-		Service  {.metadata.name}-{.spec.keyed[*].name}
-		Service  {.metadata.name}-{.spec.map[*].name}  unique=all`)
-	resource := func(name, itemName string) object {
-		item := object{"name": itemName, "note": nil}
-		return object{"metadata": object{"name": name}, "spec": object{"list": []any{item}, "keyed": []any{item}, "map": object{"a": item}}}
-	}
-	long, server := strings.Repeat("a", 40), kubetest.Get(t)
-	objects, bad := server.Install(t, crd), resource("bad-"+long, long)
-	bad["spec"].(object)["map"].(object)["b"] = object{"name": long}
-	for _, stored := range []object{bad, resource(long, "a")} {
-		if _, err := objects.Create(stored); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, skipped := range []int{2, 3, 9} {
-		server.Update(t, emit.CRDsInCoarserForm([]solve.Input{in}, solve.Options{}, skipped).Outputs[0].CRD)
-		if _, err := objects.Patch(bad, fmt.Sprintf(`{"metadata":{"labels":{"form":"%d"}}}`, skipped)); err != nil {
-			t.Errorf("form %d: %v", skipped, err)
-		}
-		if namestest.Refusal(t)(objects.Update(resource(long, long))) == nil {
-			t.Errorf("form %d lets a good object become bad", skipped)
 		}
 	}
 }

@@ -24,7 +24,7 @@ type celRule struct {
 	createOrUpdate *celexpr.Expr
 	// skipsForms is a cheap reason to accept an update without running a form, whose loops may be long. It is false if there is none.
 	skipsForms celexpr.Expr
-	// keyed is a list or map with keys that the last form keeps a stored violator from changing at all, or nil.
+	// keyed is a list or map with keys that the last form keeps a stored violator from adding to, or nil.
 	keyed *limit.Field
 }
 

@@ -65,22 +65,23 @@ func (h history) forms(test limit.Test, alternatives []literal) []celexpr.Expr {
 	}
 	if !h.canCompareItems() {
 		heldBefore := h.before.forAll(h.before.loops, append(negated(h.before.isDerived()), h.before.passes(test)...))
-		return append(forms, celexpr.Or(holds, celexpr.Not(heldBefore)))
+		return append(forms, celexpr.Or(holds, celexpr.And(h.noMoreItems(), celexpr.Not(heldBefore))))
 	}
 	return append(forms, celexpr.Or(holds, h.sameCollections()))
 }
 
-// canCompareItems reports whether "==" is true of unchanged lists and maps. Kubernetes 1.30 finds an object with
-// a null field unequal to itself, so a form that rests on it would refuse every write to a stored violator that has one.
+// canCompareItems reports whether "==" is true of the lists and maps whenever they are unchanged.
 func (h history) canCompareItems() bool {
-	hasNullableField := false
+	return !slices.ContainsFunc(h.outermostLoops(), func(loop *limit.Field) bool { return equalityOf(loop.Node) != reliable })
+}
+
+// noMoreItems is sameCollections for items that cannot be compared: it says only that no list or map has grown.
+func (h history) noMoreItems() celexpr.Expr {
+	tests := []celexpr.Expr{h.sameOutsideLoops()}
 	for _, loop := range h.outermostLoops() {
-		loop.Walk(func(n *schema.Node) bool {
-			hasNullableField = hasNullableField || n != loop.Node && n.Nullable && n.Step().Kind == schema.Property
-			return !hasNullableField
-		})
+		tests = append(tests, celexpr.Compare(h.now.count(loop), "<=", h.before.count(loop)))
 	}
-	return !hasNullableField
+	return celexpr.And(tests...)
 }
 
 // failedBefore says that the stored object derived the same bad name as the current items do.
@@ -183,7 +184,7 @@ func (h history) outermostLoops() []*limit.Field {
 func (h history) sameCollections() celexpr.Expr {
 	tests := []celexpr.Expr{h.sameOutsideLoops()}
 	for _, loop := range h.outermostLoops() {
-		tests = append(tests, celexpr.Compare(h.now.ref(loop), "==", h.before.ref(loop)))
+		tests = append(tests, equal(loop.Node, h.now.ref(loop), h.before.ref(loop)))
 	}
 	return celexpr.And(tests...)
 }
@@ -211,23 +212,24 @@ func (h history) searchesCollection() bool {
 // sameParts says that the parts of the object which hold these paths are unchanged. On the root, status is not among them.
 func (h history) sameParts(paths []schema.Path) celexpr.Expr {
 	if h.now.anchor.Parent != nil {
-		return celexpr.Compare(h.now.self, "==", h.before.self)
+		return equal(h.now.anchor.Node, h.now.self, h.before.self)
 	}
 	var tests []celexpr.Expr
 	for _, path := range slices.DeleteFunc(paths, schema.Path.IsName) {
 		part := func(in scope) celexpr.Expr { return in.dialect.Select(in.self, path[0].Name) }
-		if n := h.now.anchor.Field(path[0].Name); n != nil && n.IsOptional() {
+		n := h.now.anchor.Field(path[0].Name)
+		if n != nil && n.IsOptional() {
 			tests = append(tests, celexpr.Call("has", part(h.now)), celexpr.Call("has", part(h.before)))
 		}
-		tests = append(tests, celexpr.Compare(part(h.now), "==", part(h.before)))
+		tests = append(tests, equal(n, part(h.now), part(h.before)))
 	}
 	return celexpr.And(tests...)
 }
 
-// keyedCollection returns a list or map with keys that the last form compares as a whole, or nil.
+// keyedCollection returns a list or map with keys to which the last form lets a stored violator add nothing, or nil.
 func (h history) keyedCollection() *limit.Field {
 	for _, loop := range h.outermostLoops() {
-		if loop.IsKeyed() && h.canCompareItems() {
+		if loop.IsKeyed() {
 			return loop
 		}
 	}

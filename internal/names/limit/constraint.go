@@ -40,6 +40,26 @@ func (c Constraint) Reads() []schema.Path {
 	return paths
 }
 
+// Dependencies returns the path of each field on the way to a value that the constraint reads, also inside the macros of a "when".
+// Parents come first, and none repeats.
+func (c Constraint) Dependencies() []schema.Path {
+	reads := c.Reads()
+	for _, side := range c.Sides() {
+		if side.Name.Condition != nil {
+			reads = append(reads, side.Name.Condition.Fields()...)
+		}
+	}
+	var paths []schema.Path
+	for _, read := range reads {
+		for end := range read {
+			if !slices.ContainsFunc(paths, func(known schema.Path) bool { return slices.Equal(known, read[:end+1]) }) {
+				paths = append(paths, read[:end+1])
+			}
+		}
+	}
+	return paths
+}
+
 // Test is one of MaxLength, Match, AnyMatch, NameMatch and Distinct.
 type Test interface {
 	// Reads returns the pieces whose fields decide the test. A stored object that fails it is forgiven while these stay as they are.
@@ -71,7 +91,19 @@ func (t MaxLength) Reads() Pieces { return Sum{Terms: t.Terms}.TermPieces().Find
 // Implies implements Test.
 func (t MaxLength) Implies(other Test) bool {
 	o, ok := other.(MaxLength)
-	return ok && t.Max <= o.Max && slices.EqualFunc(t.Terms, o.Terms, func(a, b Term) bool { return a.Piece.String() == b.Piece.String() })
+	if !ok || t.Max > o.Max {
+		return false
+	}
+	// A sum is at least that of some of its terms, in any order.
+	unused := slices.Clone(t.Terms)
+	for _, term := range o.Terms {
+		i := slices.IndexFunc(unused, func(own Term) bool { return own.Piece.String() == term.Piece.String() })
+		if i < 0 {
+			return false
+		}
+		unused = slices.Delete(unused, i, i+1)
+	}
+	return true
 }
 
 // Reads implements Test.

@@ -24,17 +24,9 @@ func (v *versionSolver) checkVisible(c limit.Constraint) error {
 	if m, ok := c.Test.(limit.Match); ok && m.OnlyEmptyFails() {
 		c.Test = limit.AnyMatch{}
 	}
-	paths := c.Reads()
-	for _, side := range c.Sides() {
-		if side.Name.Condition != nil {
-			paths = append(paths, side.Name.Condition.Fields()...)
-		}
-	}
-	for _, path := range paths {
-		for end := range path {
-			if stored := v.defaultOnlyInStorage(path[:end+1]); stored != nil {
-				return v.uncheckedDefault(stored, c.Name)
-			}
+	for _, path := range c.Dependencies() {
+		if stored := v.defaultOnlyInStorage(path); stored != nil {
+			return v.uncheckedDefault(stored, c.Name)
 		}
 	}
 	return nil
