@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
 
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/schema"
@@ -162,7 +163,7 @@ func (c *Condition) Terms() []*Condition { return c.operands(operators.LogicalAn
 func (c *Condition) Alternatives() []*Condition { return c.operands(operators.LogicalOr) }
 
 func (c *Condition) operands(operator string) []*Condition {
-	function, args := celexpr.Operands(c.tree)
+	function, args := celexpr.Operands(c.spelledOut(c.tree))
 	if function != operator {
 		return []*Condition{c}
 	}
@@ -172,4 +173,26 @@ func (c *Condition) operands(operator string) []*Condition {
 		all = append(all, operand.operands(operator)...)
 	}
 	return all
+}
+
+// spelledOut shows the "&&" or "||" that an expression stands for: it moves a "!" inwards, and writes x.orValue(true) as two tests.
+func (c *Condition) spelledOut(e ast.Expr) ast.Expr {
+	factory := ast.NewExprFactory()
+	not := func(e ast.Expr) ast.Expr { return factory.NewCall(0, operators.LogicalNot, e) }
+	function, args := celexpr.Operands(e)
+	switch {
+	case function == "orValue" && args[1].AsLiteral() == types.True && c.valueOf(args[0]).isPlace:
+		return factory.NewCall(0, operators.LogicalOr, not(factory.NewMemberCall(0, "hasValue", args[0])), factory.NewMemberCall(0, "value", args[0]))
+	case function != operators.LogicalNot:
+		return e
+	}
+	switch negated, args := celexpr.Operands(c.spelledOut(args[0])); negated {
+	case operators.LogicalNot:
+		return c.spelledOut(args[0])
+	case operators.LogicalAnd:
+		return factory.NewCall(0, operators.LogicalOr, not(args[0]), not(args[1]))
+	case operators.LogicalOr:
+		return factory.NewCall(0, operators.LogicalAnd, not(args[0]), not(args[1]))
+	}
+	return e
 }

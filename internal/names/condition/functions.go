@@ -168,7 +168,9 @@ func (t *translator) aboutPresence(name string, args []value) (value, bool) {
 		return v, false
 	case unary && name == "hasValue":
 		return t.presence(v), true
-	case unary && name == "value":
+	case unary && name == "value",
+		// An absent value reads as its zero value anyway.
+		len(args) == 2 && name == "orValue" && v.kind != intOrStringKind && args[1].expr.Text == zeroValues[v.kind]:
 		v.isOptional = false
 		return v, true
 	case len(args) == 2 && (name == "or" || name == "orValue"):

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
 
 	"github.com/namesake/namesake/internal/celexpr"
 	"github.com/namesake/namesake/internal/schema"
@@ -61,8 +62,7 @@ func (c *Condition) simple(e ast.Expr) (Test, bool) {
 		test, ok := c.simple(args[0])
 		return test.negated(), ok
 	case operators.Has, "hasValue":
-		v := c.valueOf(args[0])
-		return Test{Node: v.node, Kind: IsSet}, v.isPlace && !v.nullable
+		return c.simplePresence(args[0])
 	case operators.In:
 		return c.simpleMembership(c.valueOf(args[0]), args[1])
 	}
@@ -86,6 +86,11 @@ func (c *Condition) valueOf(e ast.Expr) value {
 	return (&translator{root: c.root, scope: rootScope}).translate(e, environment{})
 }
 
+func (c *Condition) simplePresence(e ast.Expr) (Test, bool) {
+	v := c.valueOf(e)
+	return Test{Node: v.node, Kind: IsSet}, v.isPlace && !v.nullable
+}
+
 func (c *Condition) simpleMembership(v value, list ast.Expr) (Test, bool) {
 	test := Test{Node: v.node, Kind: IsOneOf}
 	for _, element := range list.AsList().Elements() {
@@ -106,6 +111,10 @@ func (c *Condition) simpleComparison(left ast.Expr, operator string, right ast.E
 	}
 	if right.Kind() != ast.LiteralKind {
 		return Test{}, false
+	}
+	if right.AsLiteral() == types.NullValue {
+		test, ok := c.simplePresence(left)
+		return test.negated(), ok && operator == operators.Equals
 	}
 	constant := right.AsLiteral().Value()
 	if function, args := celexpr.Operands(left); function == "size" {

@@ -29,19 +29,30 @@ func (c *Condition) Requires(path schema.Path) bool {
 }
 
 func (t Test) holdsIfAbsent() bool {
-	var holds bool
-	switch t.Kind {
-	case IsSet, IsTrue:
-	case IsEmpty:
-		holds = true
-	case IsOneOf:
-		holds = slices.Contains(t.Values, any("")) || slices.Contains(t.Values, any(int64(0)))
-	case AtLeast:
-		holds = t.Bound <= 0
-	case AtMost:
-		holds = t.Bound >= 0
+	if t.Kind == IsSet || t.Kind == IsTrue {
+		return t.Negated
 	}
-	return holds != t.Negated
+	if t.Node.Type == "integer" {
+		return t.holdsFor(int64(0))
+	}
+	return t.holdsFor("")
+}
+
+// holdsFor reports whether the test is sure to hold where its field reads as this string or int64.
+func (t Test) holdsFor(value any) bool {
+	number, _ := value.(int64)
+	switch t.Kind {
+	case IsEmpty:
+		return (value == "") != t.Negated
+	case IsOneOf:
+		return slices.Contains(t.Values, value) != t.Negated
+	case AtLeast:
+		return number >= t.Bound
+	case AtMost:
+		return number <= t.Bound
+	default:
+		return false
+	}
 }
 
 // Implies reports whether other holds wherever c does. It errs towards no. A nil condition always holds.
@@ -50,14 +61,34 @@ func (c *Condition) Implies(other *Condition) bool {
 		return other == nil
 	}
 	terms := c.Terms()
-	for _, wanted := range other.Terms() {
-		test, isSimple := wanted.Simple()
-		asksPresence, text := isSimple && test.Kind == IsSet && !test.Negated, wanted.String()
-		if !slices.ContainsFunc(terms, func(term *Condition) bool {
-			return asksPresence && term.Requires(test.Node.Path) || term.String() == text
-		}) {
-			return false
-		}
+	return every(other.Terms(), func(wanted *Condition) bool {
+		ways := wanted.Alternatives()
+		return slices.ContainsFunc(terms, func(term *Condition) bool {
+			return every(term.Alternatives(), func(given *Condition) bool { return slices.ContainsFunc(ways, given.impliesAlone) })
+		})
+	})
+}
+
+func every[T any](values []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return !test(value) })
+}
+
+// impliesAlone is Implies for conditions that are not split any further.
+func (c *Condition) impliesAlone(other *Condition) bool {
+	given, isSimple := c.Simple()
+	wanted, bothSimple := other.Simple()
+	switch {
+	case !isSimple || !bothSimple:
+		return c.String() == other.String()
+	case wanted.Kind == IsSet && !wanted.Negated:
+		return c.Requires(wanted.Node.Path)
+	case !slices.Equal(given.Node.Path, wanted.Node.Path):
+		return false
+	case given.Kind == IsOneOf && !given.Negated:
+		return every(given.Values, wanted.holdsFor)
+	case wanted.Kind == IsOneOf && wanted.Negated:
+		return given.Kind != IsSet && !slices.ContainsFunc(wanted.Values, given.holdsFor)
 	}
-	return true
+	isTighter := given.Bound == wanted.Bound || given.Bound > wanted.Bound == (given.Kind == AtLeast)
+	return given.Kind == wanted.Kind && given.Negated == wanted.Negated && given.Kind != IsOneOf && isTighter
 }

@@ -91,12 +91,19 @@ func (b brevity) message(c limit.Constraint) string {
 
 // when returns " when spec.backup is set" and the like, or nothing.
 func (b brevity) when(side limit.Side, subjects []*limit.Field) string {
-	clauses, complete := conditionsFor(side, subjects, func(path schema.Path) string { return pathInWords(path, b.shortConditions) })
+	name := func(path schema.Path) string { return pathInWords(path, b.shortConditions) }
+	clauses, complete := conditionsFor(side, subjects, name)
 	switch {
 	case len(clauses) == 0 && complete:
 		return ""
-	case len(clauses) == 0 || b.noConditions:
+	case b.noConditions:
 		return " with these settings"
+	case len(clauses) == 0:
+		var fields []string
+		for _, path := range side.Name.Condition.Reads() {
+			fields = append(fields, name(path))
+		}
+		return strings.TrimSuffix(" with these settings of "+finding.List(fields), " of ")
 	case !complete:
 		clauses = append(clauses, "further conditions hold")
 	}
