@@ -46,6 +46,11 @@ var ErrNoPackages = errors.New("no Go packages match")
 
 // Load reads the packages that the patterns name, as the go command resolves them in dir.
 func Load(ctx context.Context, dir string, tags, patterns []string) (*Program, error) {
+	// Given a relative directory, the go command resolves symbolic links, and the files would then seem to lie outside it.
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
 	config := &packages.Config{
 		Context: ctx,
 		Dir:     dir,
@@ -72,8 +77,8 @@ func Load(ctx context.Context, dir string, tags, patterns []string) (*Program, e
 		return nil, err
 	}
 	program := c.build(roots)
-	program.Dir, err = filepath.Abs(dir)
-	return program, err
+	program.Dir = dir
+	return program, nil
 }
 
 // withoutTestSupport drops packages that exist for tests: the objects that they build are fixtures, not
