@@ -4,7 +4,6 @@ package bdd
 
 import (
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -24,49 +23,6 @@ type Variable int32
 type node struct {
 	variable  Variable
 	low, high Formula
-}
-
-// Table owns formulas.
-type Table struct {
-	nodes  []node
-	unique map[node]Formula
-	cache  map[[3]Formula]Formula
-	// steps is the work that is left.
-	steps int
-}
-
-// NewTable returns a table that holds only the constants.
-func NewTable() *Table {
-	leaf := node{variable: math.MaxInt32}
-	return &Table{nodes: []node{leaf, leaf}, unique: map[node]Formula{}, cache: map[[3]Formula]Formula{}, steps: math.MaxInt}
-}
-
-// maxCache bounds the results that are kept from one computation to the next.
-const maxCache = 20_000
-
-// Within calls compute, and reports whether that took at most so many steps. If not, its formulas mean nothing.
-func (t *Table) Within(steps int, compute func()) bool {
-	t.steps = steps
-	compute()
-	finished := t.steps >= 0
-	t.steps = math.MaxInt
-	if !finished || len(t.cache) > maxCache {
-		t.cache = map[[3]Formula]Formula{}
-	}
-	return finished
-}
-
-func (t *Table) make(v Variable, low, high Formula) Formula {
-	if low == high {
-		return low
-	}
-	n := node{v, low, high}
-	f, ok := t.unique[n]
-	if !ok {
-		f = Formula(len(t.nodes))
-		t.nodes, t.unique[n] = append(t.nodes, n), f
-	}
-	return f
 }
 
 // Var returns the formula that is true when v is.
@@ -90,9 +46,10 @@ func (t *Table) If(condition, yes, no Formula) Formula {
 	case yes == True && no == False:
 		return condition
 	}
-	key := [3]Formula{condition, yes, no}
-	if f, ok := t.cache[key]; ok {
-		return f
+	operands := [3]Formula{condition, yes, no}
+	known := &t.results[hash(int32(condition), yes, no)%cachedResults]
+	if known.operands == operands && known.generation == t.generation {
+		return known.formula
 	}
 	t.steps--
 	if t.steps < 0 {
@@ -103,7 +60,7 @@ func (t *Table) If(condition, yes, no Formula) Formula {
 	y0, y1 := t.cofactors(yes, v)
 	n0, n1 := t.cofactors(no, v)
 	f := t.make(v, t.If(c0, y0, n0), t.If(c1, y1, n1))
-	t.cache[key] = f
+	*known = result{operands, f, t.generation}
 	return f
 }
 

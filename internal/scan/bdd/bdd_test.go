@@ -47,6 +47,8 @@ func TestAgainstTruthTables(t *testing.T) {
 	seen := map[truthTable]Formula{}
 	isLast := func(v Variable) bool { return v == 4 }
 	for range 2000 {
+		// Work that is given up must leave no trace.
+		table.Within(r.IntN(30), func() { draw(table, r, 5) })
 		f, want := draw(table, r, 4)
 		if before, ok := seen[want]; ok && before != f {
 			t.Fatalf("%x has two formulas", want)
