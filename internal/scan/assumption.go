@@ -29,6 +29,10 @@ func assumptionText(a derive.Assumption) string {
 		return "assumes that " + a.Subject + " is called for every resource"
 	case derive.SettingCondition:
 		return "assumes that a condition on the operator's settings holds"
+	case derive.OtherObject:
+		return "assumes that " + wording.Article(a.Subject) + " exists which the controller only looks for"
+	case derive.Mishap:
+		return "the name is only derived after a failure or an abort"
 	case derive.HiddenCondition:
 		return "assumes that a condition holds which a marker cannot state"
 	case derive.ComplexCondition:

@@ -34,6 +34,10 @@ const (
 	UnknownCallers
 	// SettingCondition: a flag, the environment or the cluster decides whether the name is derived.
 	SettingCondition
+	// OtherObject: the name is only derived if an object of the kind Subject exists, which the controller does not make.
+	OtherObject
+	// Mishap: the name is only derived once the status tells of a failure, or an abort.
+	Mishap
 	// HiddenCondition: something else that a marker cannot state decides it.
 	HiddenCondition
 	// ComplexCondition: the condition is too long to write down.

@@ -26,6 +26,8 @@ const (
 	// maxLiteralSteps bounds the work on one literal of a guard, and maxFormulaSteps that on the condition of a name.
 	maxLiteralSteps = 3_000
 	maxFormulaSteps = 50_000
+	// maxWays is how many occurrences have their conditions worked out, of a name that is a guess whatever they are.
+	maxWays = 500
 )
 
 // A verdict is what is known of when a name is derived.
@@ -192,7 +194,12 @@ func (f *formulas) assumptionsIn(name Name, derived, handled bdd.Formula) []Assu
 	if len(all) == 0 {
 		return []Assumption{{Doubt: ComplexCondition, Position: name.Position}}
 	}
-	return slices.Compact(all)
+	seen := map[Assumption]bool{}
+	return slices.DeleteFunc(all, func(a Assumption) bool {
+		repeats := seen[a]
+		seen[a] = true
+		return repeats
+	})
 }
 
 // maxFeatureChildren is how many children one optional feature is taken to have. A setting that more of them depend

@@ -21,7 +21,7 @@ import (
 
 const namingPackage = "github.com/namesake/namesake/internal/scan/derive/testdata/naming"
 
-var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers", "counters", "manager", "idioms", "leader", "styles"}
+var fixtures = []string{"strings", "sinks", "flow", "carriers", "unknown", "helpers", "counters", "manager", "idioms", "leader", "styles", "optional"}
 
 var loadFixtures = sync.OnceValues(func() (*load.Program, error) {
 	var patterns []string
@@ -147,7 +147,7 @@ func TestOrderOfPackagesDoesNotMatter(t *testing.T) {
 	}
 	// With a controller in the program, all other fixtures would be outside its manager.
 	packages := slices.DeleteFunc(slices.Clone(all.Packages), func(p *load.Package) bool {
-		return slices.Contains([]string{"manager", "idioms", "styles", "main"}, p.SSA.Pkg.Name())
+		return slices.Contains([]string{"manager", "idioms", "styles", "optional", "main"}, p.SSA.Pkg.Name())
 	})
 	var first map[string][]string
 	random := rand.New(rand.NewPCG(1, 2))
@@ -220,5 +220,5 @@ func describeCondition(c resource.Condition) string {
 
 var doubtNames = map[Doubt]string{
 	OutsideManager: "outside-manager", Repaired: "repaired", OtherController: "other-controller", ThroughChild: "through-child", UnknownCallers: "callers",
-	SettingCondition: "setting", HiddenCondition: "hidden", ComplexCondition: "complex", UnknownLength: "length",
+	SettingCondition: "setting", OtherObject: "other-object", Mishap: "mishap", HiddenCondition: "hidden", ComplexCondition: "complex", UnknownLength: "length",
 }

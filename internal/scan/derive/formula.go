@@ -24,9 +24,21 @@ type formulas struct {
 	m     *finder
 	atoms map[bdd.Variable]atom
 	// variables gives a test the same variable in every run.
-	variables map[testKey]bdd.Variable
-	doubts    map[Assumption]bdd.Variable
-	expanded  map[interp.Literal]bdd.Formula
+	variables    map[testKey]bdd.Variable
+	doubts       map[Assumption]bdd.Variable
+	expanded     map[interp.Literal]bdd.Formula
+	conjunctions map[[2]bdd.Formula]conjunction
+	// causes holds what it takes for each test of state to hold, and free the answers of isFree.
+	causes map[interp.Literal]bdd.Formula
+	free   map[*interp.Meaning]bool
+	// earlier makes the formulas of those causes, one step further back. It is nil at the depth maxCauses.
+	earlier *formulas
+	depth   int
+}
+
+type conjunction struct {
+	formula bdd.Formula
+	ok      bool
 }
 
 type testKey struct {
@@ -37,10 +49,17 @@ type testKey struct {
 }
 
 func newFormulas(m *finder) *formulas {
-	return &formulas{
+	f := &formulas{
 		Table: bdd.NewTable(), m: m, atoms: map[bdd.Variable]atom{}, variables: map[testKey]bdd.Variable{},
-		doubts: map[Assumption]bdd.Variable{}, expanded: map[interp.Literal]bdd.Formula{},
+		doubts: map[Assumption]bdd.Variable{}, expanded: map[interp.Literal]bdd.Formula{}, conjunctions: map[[2]bdd.Formula]conjunction{},
 	}
+	for level := f; level.depth < maxCauses; level = level.earlier {
+		level.causes, level.free = map[interp.Literal]bdd.Formula{}, map[*interp.Meaning]bool{}
+		earlier := *level
+		earlier.expanded, earlier.depth = map[interp.Literal]bdd.Formula{}, level.depth+1
+		level.earlier = &earlier
+	}
+	return f
 }
 
 // ofOccurrence returns the condition under which the controller sooner or later gets to an occurrence.
@@ -48,17 +67,14 @@ func (f *formulas) ofOccurrence(o occurrence) bdd.Formula {
 	tooComplex := f.ofDoubt(Assumption{Doubt: ComplexCondition, Position: o.Position})
 	result := bdd.True
 	for _, l := range o.guard {
-		if f.m.MeaningOf(l).IsProgressOnly {
+		if f.isFree(l) {
 			continue
 		}
-		next := f.ofLiteral(l)
-		var both bdd.Formula
-		// Taking progress out of each side first is less exact, and far cheaper.
-		if !f.Within(maxLiteralSteps, func() { both = f.And(result, next) }) &&
-			!f.Within(maxLiteralSteps, func() { both = f.And(f.eventually(result), f.eventually(next)) }) {
-			both = f.And(result, tooComplex)
+		if both, ok := f.conjoin(result, f.ofLiteral(l)); ok {
+			result = both
+		} else {
+			result = f.And(result, tooComplex)
 		}
-		result = both
 	}
 	// The guard of a path that was run is false only if it mixes up the items of a list.
 	if !f.Within(maxFormulaSteps, func() { result = f.eventually(result) }) || result == bdd.False {
@@ -68,6 +84,19 @@ func (f *formulas) ofOccurrence(o occurrence) bdd.Formula {
 		result = f.And(result, f.ofDoubt(doubt))
 	}
 	return result
+}
+
+// conjoin returns the conjunction of two formulas, unless that is too much work. The guards of most occurrences begin alike,
+// so it remembers its answers.
+func (f *formulas) conjoin(a, b bdd.Formula) (bdd.Formula, bool) {
+	c, ok := f.conjunctions[[2]bdd.Formula{a, b}]
+	if !ok {
+		// Taking progress out of each side first is less exact, and far cheaper.
+		c.ok = f.Within(maxLiteralSteps, func() { c.formula = f.And(a, b) }) ||
+			f.Within(maxLiteralSteps, func() { c.formula = f.And(f.eventually(a), f.eventually(b)) })
+		f.conjunctions[[2]bdd.Formula{a, b}] = c
+	}
+	return c.formula, c.ok
 }
 
 // eventually returns the condition under which the formula holds at some stage of the controller's work.
@@ -91,9 +120,14 @@ func (f *formulas) ofLiteral(l interp.Literal) bdd.Formula {
 		return result
 	}
 	switch meaning := f.m.MeaningOf(l); {
+	case !meaning.ReadsState && f.earlier != nil:
+		// Its formula is the same at every depth.
+		result = f.earlier.ofLiteral(l)
 	case l < 0:
 		result = f.Not(f.ofLiteral(-l))
-	case len(meaning.Ways) == 0 || meaning.IsProgressOnly:
+	case len(meaning.Ways) == 0 && meaning.IsProgressOnly && !f.isFree(l):
+		result = f.ofState(l)
+	case len(meaning.Ways) == 0 || f.isFree(l):
 		result = f.Var(f.variableOf(l))
 	default:
 		result = f.ofWays(l, meaning.Ways)

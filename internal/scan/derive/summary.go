@@ -71,8 +71,13 @@ func (m *finder) judgeAll(occurrences []occurrence) []Name {
 			// The manager's runs come first, and one of them has been here.
 			continue
 		}
-		occurrences[i].formula = f.ofOccurrence(o)
-		ways[id] = append(ways[id], occurrences[i].formula)
+		switch count := len(ways[id]); {
+		case count < maxWays || len(assumedLengths(o.Name)) == 0:
+			occurrences[i].formula = f.ofOccurrence(o)
+			ways[id] = append(ways[id], occurrences[i].formula)
+		case count == maxWays:
+			ways[id] = append(ways[id], f.ofDoubt(Assumption{Doubt: ComplexCondition, Position: o.Position}))
+		}
 		if !seen {
 			at, seen = index[sited{id, o.Position}]
 		}

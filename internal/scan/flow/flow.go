@@ -24,6 +24,8 @@ type Graph struct {
 	// DeadEnd blocks create no child, and can only end in an error or in a fresh start of the controller's work. The failing
 	// blocks are among them. The others are run, but a test that only steers past them is no condition for a name.
 	DeadEnd []bool
+	// Waits blocks create no child, and have the work tried again later.
+	Waits []bool
 	// alwaysReached blocks are reached whenever their immediate dominator is.
 	alwaysReached map[*ssa.BasicBlock]bool
 }
@@ -33,13 +35,15 @@ type Actions struct {
 	NamesChild, CreatesChild bool
 	// Restarts is set for a block that has the controller start over, if the function then returns.
 	Restarts bool
+	// Waits is set for a block that asks for the work to be tried again later.
+	Waits bool
 }
 
 // Analyze returns the control flow of fn.
 func Analyze(fn *ssa.Function, actionsOf func(*ssa.BasicBlock) Actions) *Graph {
 	f := &Graph{
 		Loops: map[*ssa.BasicBlock]*Loop{}, alwaysReached: map[*ssa.BasicBlock]bool{},
-		Failing: make([]bool, len(fn.Blocks)), DeadEnd: make([]bool, len(fn.Blocks)),
+		Failing: make([]bool, len(fn.Blocks)), DeadEnd: make([]bool, len(fn.Blocks)), Waits: make([]bool, len(fn.Blocks)),
 	}
 	// onlyReturns marks the blocks from which the function returns without a word about a child.
 	onlyReturns := make([]bool, len(fn.Blocks))
@@ -56,12 +60,13 @@ func Analyze(fn *ssa.Function, actionsOf func(*ssa.BasicBlock) Actions) *Graph {
 		leadsOnlyTo := func(marked []bool) bool {
 			return len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, func(s *ssa.BasicBlock) bool { return !marked[s.Index] })
 		}
-		does, fails := actionsOf(b), endsInError(b)
+		does, fails := actionsOf(b), EndsInError(b)
 		isIdle := !does.NamesChild && !does.CreatesChild
 		onlyReturns[b.Index] = isIdle && (len(b.Succs) == 0 || leadsOnlyTo(onlyReturns))
 		restarts := does.Restarts && (len(b.Succs) == 0 || leadsOnlyTo(onlyReturns))
 		f.Failing[b.Index] = isIdle && (fails || leadsOnlyTo(f.Failing))
 		f.DeadEnd[b.Index] = !does.CreatesChild && (fails || restarts || leadsOnlyTo(f.DeadEnd))
+		f.Waits[b.Index] = !does.CreatesChild && (does.Waits || leadsOnlyTo(f.Waits))
 	}
 	walk(fn.Blocks[0])
 	slices.Reverse(f.Order)
@@ -81,7 +86,8 @@ func Analyze(fn *ssa.Function, actionsOf func(*ssa.BasicBlock) Actions) *Graph {
 
 func Terminator(b *ssa.BasicBlock) ssa.Instruction { return b.Instrs[len(b.Instrs)-1] }
 
-func endsInError(b *ssa.BasicBlock) bool {
+// EndsInError reports whether b panics, or returns an error that is not nil.
+func EndsInError(b *ssa.BasicBlock) bool {
 	ret, ok := Terminator(b).(*ssa.Return)
 	if !ok {
 		_, panics := Terminator(b).(*ssa.Panic)
@@ -90,30 +96,43 @@ func endsInError(b *ssa.BasicBlock) bool {
 	if len(ret.Results) == 0 || !gotypes.IsError(ret.Results[len(ret.Results)-1].Type()) {
 		return false
 	}
-	err := ret.Results[len(ret.Results)-1]
-	if load, ok := err.(*ssa.UnOp); ok {
-		// A function that defers returns its results through variables.
-		for _, instr := range b.Instrs {
-			if store, ok := instr.(*ssa.Store); ok && store.Addr == load.X {
-				err = store.Val
-			}
-		}
-	}
+	err := Returned(b, ret.Results[len(ret.Results)-1])
 	if _, isNil := err.(*ssa.Const); isNil {
 		return false
 	}
 	if isNewError(err) {
 		return true
 	}
-	if len(b.Preds) != 1 {
-		return false
+	// The test just before may be of any error, since the result can be made from it. One further up must be of the result itself.
+	for at := b; len(at.Preds) == 1; at = at.Preds[0] {
+		branch, ok := Terminator(at.Preds[0]).(*ssa.If)
+		if !ok {
+			continue
+		}
+		check, ok := branch.Cond.(*ssa.BinOp)
+		if ok && gotypes.IsError(check.X.Type()) && IsNil(check.Y) && (at == b || check.X == err) {
+			return (check.Op == token.NEQ) == (at == at.Preds[0].Succs[0])
+		}
 	}
-	branch, ok := Terminator(b.Preds[0]).(*ssa.If)
-	if !ok {
-		return false
+	return false
+}
+
+// IsNil reports whether v is the constant nil, or a struct's zero value.
+func IsNil(v ssa.Value) bool {
+	c, ok := v.(*ssa.Const)
+	return ok && c.Value == nil
+}
+
+// Returned returns the value behind a result of b. A function that defers returns its results through variables.
+func Returned(b *ssa.BasicBlock, result ssa.Value) ssa.Value {
+	if load, ok := result.(*ssa.UnOp); ok {
+		for _, instr := range b.Instrs {
+			if store, ok := instr.(*ssa.Store); ok && store.Addr == load.X {
+				result = store.Val
+			}
+		}
 	}
-	check, ok := branch.Cond.(*ssa.BinOp)
-	return ok && gotypes.IsError(check.X.Type()) && (check.Op == token.NEQ) == (b == b.Preds[0].Succs[0])
+	return result
 }
 
 // isNewError matches an error that the code makes, and what a function returns that is handed one to wrap or to report.

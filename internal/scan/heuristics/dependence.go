@@ -60,6 +60,15 @@ func looksForInstalled(in interp.Invocation) bool {
 	})
 }
 
+// dependenceOfMember guesses what decides a field of a struct from outside the resource.
+func dependenceOfMember(owner *interp.Symbol, field string) (interp.Dependence, bool) {
+	if _, typ := gotypes.NameOf(owner.Typ); typ == "Result" && strings.HasPrefix(field, "Requeue") {
+		return interp.OnProgress, true
+	}
+	return interp.OnSetting, isSetting(owner, field)
+}
+
+// isSetting reports whether a field of a fetched object is the choice of whoever runs the cluster.
 func isSetting(owner *interp.Symbol, field string) bool {
 	// The symbol of an embedded ObjectMeta is named after the object's type.
 	isOfCluster := gotypes.IsNamed(owner.Typ, gotypes.MetaPackage, "ObjectMeta") && (owner.Name == "Namespace" || owner.Name == "Node")
@@ -124,3 +133,15 @@ func dependenceOfType(m *interp.Machine, s *interp.Symbol, implementations []typ
 	}
 	return m.DependenceOfSymbol(s)
 }
+
+var byproducts = []string{"Pod", "PersistentVolumeClaim", "PersistentVolume", "Endpoints", "EndpointSlice", "ReplicaSet", "ControllerRevision", "Node", "Namespace"}
+
+func isByproduct(typ types.Type) bool {
+	_, name := gotypes.NameOf(typ)
+	return slices.Contains(byproducts, name)
+}
+
+var mishaps = newPattern(`(?i)fail|abort|error|cancel|degraded`)
+
+// IsMishap reports whether a phase, condition or field of the status is one that a resource may never get to.
+func IsMishap(word string) bool { return mishaps.MatchString(word) }

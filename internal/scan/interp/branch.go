@@ -16,13 +16,22 @@ import (
 // here !(!a && x), because Conflict can use that to rule out the options of other values.
 func (m *Machine) branch(b *ssa.BasicBlock, condition Value) {
 	ways := [2][]Guard{m.waysTo(condition, true), m.waysTo(condition, false)}
+	failsForGood := m.failsForGood(ways)
 	for side, to := range b.Succs {
 		own, other := ways[side], ways[1-side]
 		graph, otherIndex := m.Frame.Flow, b.Succs[1-side].Index
-		otherFails := graph.Failing[otherIndex]
+		otherFails := graph.Failing[otherIndex] && !graph.Failing[to.Index]
+		if graph.Waits[to.Index] {
+			m.await(own, true, map[Literal]bool{})
+		}
 		switch {
 		case len(own) == 0:
 			// This side is never taken.
+		case failsForGood && len(other) > 0:
+			m.Frame.hasFailed = m.Frame.hasFailed || graph.DeadEnd[to.Index]
+			m.follow(b, to, m.Path.And(m.sideGuard(own, other)...))
+		case graph.Failing[to.Index] && !graph.Failing[b.Index] && !failsForGood:
+			// This side only leads to an error.
 		case len(other) == 0, otherFails && len(condition) == 1:
 			m.follow(b, to, m.Path)
 		case otherFails, graph.DeadEnd[otherIndex] && !graph.DeadEnd[to.Index]:
@@ -103,7 +112,7 @@ func (m *Machine) Truth(t Term) (Literal, bool) {
 func (m *Machine) literalFor(f fact) Literal {
 	l, ok := m.literals[f]
 	if !ok {
-		l = m.define(Meaning{Fact: f, Dependence: m.DependenceOfSymbol(f.Field), Pos: m.Here()})
+		l = m.define(Meaning{Fact: f, Dependence: m.DependenceOfSymbol(f.Field), ReadsState: m.isState(f.Field), Pos: m.Here()})
 		m.literals[f] = l
 	}
 	return l

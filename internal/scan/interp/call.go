@@ -43,6 +43,7 @@ func (m *Machine) call(site ssa.CallInstruction) Value {
 		return m.Builtin(builtin.Name(), args)
 	}
 	unused := site.Value() == nil || len(*site.Value().Referrers()) == 0
+	m.Frame.calling = m.toleranceOf(site)
 	if c.IsInvoke() {
 		return m.eachCallee(m.concrete(m.get(c.Value)), func(t Term) Value { return m.Invoke(t, c.Method, args, unused) })
 	}
@@ -98,7 +99,7 @@ func (m *Machine) apply(callee Term, signature *types.Signature, args []Value, u
 	case Null:
 		return nil
 	}
-	return m.unknownCall(Invocation{Name: "a function value", Signature: signature, Args: args, Result: gotypes.ResultType(signature)})
+	return m.UnknownCall(Invocation{Name: "a function value", Signature: signature, Args: args, Result: gotypes.ResultType(signature)})
 }
 
 // callFunction calls fn: by its model if it has one, and otherwise by running its body, as far as the budget allows.
@@ -114,16 +115,16 @@ func (m *Machine) callFunction(fn *ssa.Function, args, bindings []Value, resultU
 	}
 	effects := m.effectsOf(fn)
 	canName := effects&NamesChild != 0 || effects&callsValue != 0 && m.passesNamer(args)
-	resultMatters := !resultUnused && in.Result != gotypes.ErrorType && fn.Signature.Results().Len() > 0
+	resultMatters := !resultUnused && (in.Result != gotypes.ErrorType || m.keepsErrors(fn)) && fn.Signature.Results().Len() > 0
 	switch {
-	case effects == 0 && !resultMatters:
+	case effects&^usesSentinel == 0 && !resultMatters:
 		return nil
 	case m.isTooDeep(fn):
-		return m.unknownCall(in)
+		return m.UnknownCall(in)
 	case canName && m.isRedundant(fn, slices.Concat(args, bindings)):
 		return nil
 	case !m.canAfford(fn, canName):
-		return m.unknownCall(in)
+		return m.UnknownCall(in)
 	}
 	var results []Value
 	m.charge(fn, canName, func() { results = m.execute(fn, args, bindings) })
@@ -188,5 +189,5 @@ func (m *Machine) external(in Invocation) Value {
 	if v := m.library.Call(m, in); v != nil {
 		return v
 	}
-	return m.unknownCall(in)
+	return m.UnknownCall(in)
 }

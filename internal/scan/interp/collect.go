@@ -16,7 +16,7 @@ import (
 // collectNames reads the names out of the objects and maps of a run, once nothing can change them any more.
 func (m *Machine) collectNames() {
 	for _, o := range m.Objects {
-		if (o.LookedUp || o.moved) && !o.used {
+		if (o.isLookedUp() || o.moved) && !o.used {
 			// The object was only ever a key, or a draft.
 			continue
 		}
@@ -34,6 +34,7 @@ func (m *Machine) collectNames() {
 	}
 	m.Path = nil
 	for _, used := range m.maps {
+		before := len(m.Uses)
 		for _, e := range used.table.entries {
 			if key := SoleField(e.keyText); key != nil && key.endsIn(schema.Key) {
 				// A map of the resource is copied whole: nothing is derived.
@@ -46,6 +47,11 @@ func (m *Machine) collectNames() {
 				m.RecordUse(e.value, used.use.Value)
 			}
 		}
+		var uses []NameUse
+		for _, use := range m.Uses[before:] {
+			uses = append(uses, m.tied(use, m.mapUses[used])...)
+		}
+		m.Uses = append(m.Uses[:before], uses...)
 	}
 }
 

@@ -58,7 +58,7 @@ func (m *Machine) DependenceOfTerm(depth int, t Term) Dependence {
 			d = max(d, m.DependenceOfSymbol(s))
 		}
 	case Pointer:
-		if t.Object.LookedUp && t.path == "" {
+		if t.Object.isLookedUp() && t.path == "" {
 			return OnProgress
 		}
 		if depth > 0 {

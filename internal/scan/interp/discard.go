@@ -15,7 +15,7 @@ func (m *Machine) noteBuilder(f *frame, results []Value, made []*object) {
 	if !onlyOne || len(results[0]) != 1 || m.effectsOf(f.Fn)&createsObject != 0 {
 		return
 	}
-	if p, ok := Unbox(results[0][0].Term).(Pointer); ok && p.path == "" && !p.Object.LookedUp && slices.Contains(made, p.Object) {
+	if p, ok := Unbox(results[0][0].Term).(Pointer); ok && p.path == "" && !p.Object.isLookedUp() && slices.Contains(made, p.Object) {
 		p.Object.builder = f.calls
 	}
 }
@@ -38,7 +38,7 @@ func (m *Machine) tieUsesToObjects() {
 			continue
 		}
 		own := o.writes
-		if isDiscarded := o.LookedUp && !o.used; len(own) == 0 && !isDiscarded {
+		if isDiscarded := o.isLookedUp() && !o.used; len(own) == 0 && !isDiscarded {
 			if own = writes[m.identityOf(o)]; len(own) == 0 {
 				continue
 			}
@@ -57,15 +57,10 @@ func (m *Machine) tieUsesToObjects() {
 		for call := use.Text.Site.Calls; call != nil && !use.Written && !isTied; call = call.Caller {
 			guards, isTied = creations[call]
 		}
-		if !isTied {
+		if isTied {
+			uses = append(uses, m.tied(use, guards)...)
+		} else {
 			uses = append(uses, use)
-		}
-		for _, g := range guards {
-			if !m.Conflict(use.Guard, g) {
-				tied := use
-				tied.Guard = use.Guard.And(g...)
-				uses = append(uses, tied)
-			}
 		}
 	}
 	m.Uses = uses

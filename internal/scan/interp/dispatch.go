@@ -87,6 +87,9 @@ func (m *Machine) assert(a *ssa.TypeAssert) Value {
 		case Null:
 			return Only(boolean(false))
 		}
+		if m.IsOwnError(a.AssertedType) {
+			return m.HasErrorType(Only(t), a.AssertedType)
+		}
 		return Only(m.OpaqueTest(t))
 	})
 	return Only(&Tuple{[]Value{v, ok}})

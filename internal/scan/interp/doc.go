@@ -31,7 +31,7 @@
 // variables widened: a counter becomes an ordinal or a symbol, and a string that grows is lost. So no fixed point is needed.
 //
 // Precision is given up in three ways. A value keeps at most maxOptions options. A block that only leads to an error is not
-// run. And a call that is past a limit in budget.go counts as unknown.
+// run, unless a caller tolerates that error (failure.go). And a call that is past a limit in budget.go counts as unknown.
 //
 // A run starts from one entry point, with a new heap and a budget of its own. Runs share only the package-level variables,
 // which they cannot change, and after ShareStores what all earlier runs put into struct fields (carry.go).

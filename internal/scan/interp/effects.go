@@ -18,6 +18,7 @@ const (
 	createsObject
 	writesMemory
 	callsValue
+	usesSentinel
 )
 
 func (p *project) effectsOfInstruction(instr ssa.Instruction) effects {
@@ -36,6 +37,10 @@ func (p *project) effectsOfInstruction(instr ssa.Instruction) effects {
 		return writesMemory
 	case ssa.CallInstruction:
 		return p.effectsOfCall(instr.Common())
+	case ssa.Value:
+		if p.IsSentinel(instr) {
+			return usesSentinel
+		}
 	}
 	return 0
 }
@@ -112,5 +117,5 @@ func (p *project) effectsOfBlock(b *ssa.BasicBlock) effects {
 
 func (m *Machine) actionsOf(b *ssa.BasicBlock) flow.Actions {
 	e := m.effectsOfBlock(b)
-	return flow.Actions{NamesChild: e&NamesChild != 0, CreatesChild: e&createsObject != 0, Restarts: m.heuristics.Restarts(m, b)}
+	return flow.Actions{NamesChild: e&NamesChild != 0, CreatesChild: e&createsObject != 0, Restarts: m.heuristics.Restarts(m, b), Waits: m.heuristics.Waits(b)}
 }

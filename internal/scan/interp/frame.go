@@ -30,8 +30,14 @@ type frame struct {
 	pinned  map[ssa.Value]Value
 	pending [][]edge
 	returns []edge
+	// branched holds the path condition on which each block last branched.
+	branched []Guard
 	// Shortens is set once the function has taken the branch for strings that are short enough.
 	Shortens bool
+	// tolerance is that of the callers for this call's error, and calling that for the call that it is making.
+	tolerance, calling Tolerance
+	// keepsErrors is set if a test that leads to an error is a condition like any other, and hasFailed once there has been one.
+	keepsErrors, hasFailed bool
 }
 
 // An edge is one way into a block, with the values that it gives the block's phis; or one way out, with the results.
@@ -54,11 +60,12 @@ func (m *Machine) Here() token.Pos {
 func (m *Machine) execute(fn *ssa.Function, args, bindings []Value) []Value {
 	f := &frame{
 		Fn: fn, Flow: m.flowOf(fn), caller: m.Frame,
-		Values: map[ssa.Value]Value{}, pending: make([][]edge, len(fn.Blocks)),
+		Values: map[ssa.Value]Value{}, pending: make([][]edge, len(fn.Blocks)), branched: make([]Guard, len(fn.Blocks)),
 	}
 	f.calls, f.isVisible = &callChain{Fn: fn, Pos: m.Here()}, fn.Syntax() != nil && !m.IsInGeneratedFile(fn)
 	if f.caller != nil {
 		f.depth, f.calls.Caller = f.caller.depth+1, f.caller.calls
+		f.tolerance, f.keepsErrors = f.caller.calling, m.keepsErrors(fn)
 	}
 	for i, p := range fn.Params[:min(len(args), len(fn.Params))] {
 		f.Values[p] = args[i]
@@ -67,19 +74,18 @@ func (m *Machine) execute(fn *ssa.Function, args, bindings []Value) []Value {
 		f.Values[fn.FreeVars[i]] = v
 	}
 	m.Visited[gotypes.Declared(fn)] = true
-	entry, objectsBefore := m.Path, len(m.Objects)
+	entry, objectsBefore, lookupsBefore := m.Path, len(m.Objects), len(m.lookups)
 	m.Frame, f.pending[0] = f, []edge{{guard: entry}}
 	m.runBlocks(f.Flow.Order)
 	m.Path = entry
 	results := m.merge(f.returns).values
-	m.Frame, f.done, f.Values, f.pending, f.returns = f.caller, true, nil, nil, nil
+	m.Frame, f.done, f.Values, f.pending, f.branched, f.returns = f.caller, true, nil, nil, nil, nil
 	m.noteBuilder(f, results, m.Objects[objectsBefore:])
 
 	for i, v := range results {
 		switch typ := fn.Signature.Results().At(i).Type(); {
 		case gotypes.IsError(typ):
-			// The branches that fail were not run, so nil proves nothing.
-			results[i] = Only(&Symbol{Typ: typ})
+			results[i] = m.returnedError(f, v, m.lookups[lookupsBefore:])
 		case gotypes.IsNamed(typ, "k8s.io/apimachinery/pkg/util/validation/field", "ErrorList"):
 			// Like an error, it only keeps the controller from a resource until that is corrected.
 			results[i] = Only(m.Outside(typ, Unnamed).DependingOn(OnProgress))
@@ -101,8 +107,13 @@ func (m *Machine) runBlocks(blocks []*ssa.BasicBlock) {
 		}
 		f.pending[b.Index] = nil
 		in := m.merge(edges)
-		if len(edges) > 1 && !f.Flow.IsAlwaysReached(b) {
+		switch isCertain := !f.hasFailed && f.Flow.IsAlwaysReached(b); {
+		case !isCertain && len(edges) > 1:
 			in.guard = m.anyOf(guardsOf(edges))
+		case isCertain && len(edges) < len(b.Preds) && f.Flow.Loops[b] == nil && len(b.Idom().Succs) > 1:
+			// The ways that are missing have turned out to end in an error.
+			m.Path = f.branched[b.Idom().Index]
+			m.recordPrecondition(in.guard.Minus(m.Path))
 		}
 		if l := f.Flow.Loops[b]; l != nil {
 			m.runLoop(l, in)
@@ -158,6 +169,7 @@ func (m *Machine) runBlock(b *ssa.BasicBlock, in edge) {
 	case *ssa.Jump:
 		m.follow(b, b.Succs[0], m.Path)
 	case *ssa.If:
+		f.branched[b.Index] = m.Path
 		m.branch(b, m.get(last.Cond))
 	case *ssa.Return:
 		f.returns = append(f.returns, edge{m.Path, m.getAll(last.Results)})
@@ -189,7 +201,7 @@ func (m *Machine) runBody(b *ssa.BasicBlock, in edge) {
 
 func (m *Machine) follow(from, to *ssa.BasicBlock, g Guard) {
 	f := m.Frame
-	if f.Flow.Failing[to.Index] {
+	if f.Flow.Failing[to.Index] && !f.keepsErrors {
 		return
 	}
 	e := edge{guard: g}

@@ -104,6 +104,8 @@ type Meaning struct {
 	Dependence Dependence
 	// IsProgressOnly is set if every test within the literal depends on progress.
 	IsProgressOnly bool
+	// ReadsState is set if some test within the literal is of the resource's status, or of whether an object exists.
+	ReadsState bool
 	// isSearch is set if some test within the literal compares two values that both vary, as a search by name does.
 	isSearch bool
 	// Pos is where the code first makes the test.
@@ -130,6 +132,7 @@ func (c *logic) define(m Meaning) Literal {
 	for _, way := range m.Ways {
 		for _, l := range way {
 			m.Dependence = max(m.Dependence, c.MeaningOf(l).Dependence)
+			m.ReadsState = m.ReadsState || c.MeaningOf(l).ReadsState
 			m.isSearch = m.isSearch || c.MeaningOf(l).isSearch
 			m.IsProgressOnly = m.IsProgressOnly && c.MeaningOf(l).IsProgressOnly
 		}

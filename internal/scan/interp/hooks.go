@@ -35,10 +35,14 @@ type Heuristics struct {
 	MarkRepaired func(m *Machine, fn *ssa.Function, args []Value, result Value) Value
 	// Restarts reports whether a block has the controller called again for the same resource.
 	Restarts func(m *Machine, b *ssa.BasicBlock) bool
+	// Waits reports whether a block asks for the work to be tried again later.
+	Waits func(b *ssa.BasicBlock) bool
+	// ToleranceOf returns which errors of a call its function carries on after.
+	ToleranceOf func(m *Machine, call *ssa.Call) Tolerance
+	// IsByproduct reports whether the cluster itself makes the objects of a type, as it does Pods.
+	IsByproduct func(typ types.Type) bool
 	// SwitchOf reports whether a builder's boolean method says if its object is made, and if so, with which result it is.
 	SwitchOf func(method string) (on, isSwitch bool)
-	// IsSetting reports whether a field of a fetched object is the choice of whoever runs the cluster.
-	IsSetting func(owner *Symbol, field string) bool
 	// IsTestDouble reports whether a type is no real implementation of an interface.
 	IsTestDouble func(typeName string) bool
 	// RequestsOf returns the client methods, such as "Create", that a library function amounts to for the object that it is
@@ -49,6 +53,7 @@ type Heuristics struct {
 
 	// The rest say what decides the values that the code does not fix.
 	DependenceOfField     func(path schema.Path) Dependence
+	DependenceOfMember    func(owner *Symbol, field string) (d Dependence, differsFromOwner bool)
 	DependenceOfCall      func(m *Machine, in Invocation) Dependence
 	DependenceOfParameter func(fn *ssa.Function, index int) Dependence
 	DependenceOfEntry     func(m *Machine, t *Table, key *Text) Dependence

@@ -17,6 +17,7 @@ func (m *Machine) perform(instr ssa.Instruction) {
 	case *ssa.Store:
 		v := m.get(instr.Val)
 		m.carry(instr, v)
+		m.noteStore(instr, v)
 		if load, ok := instr.Val.(*ssa.UnOp); ok && load.Op == token.MUL && gotypes.IsObjectType(load.Type()) {
 			if p, ok := Sole[Pointer](m.get(load.X)); ok && p.path == "" {
 				p.Object.moved = true

@@ -195,7 +195,21 @@ func (m *Machine) plan(l *flow.Loop, in edge) []pass {
 		}
 		return passes
 	}
+	if _, isOneField := soleOffsetField(bound); !isOneField && len(bound) <= maxUnrolled && !slices.ContainsFunc(bound, isNoField) {
+		// One field overrides another, and each has its own ordinal.
+		var passes []pass
+		for _, o := range bound {
+			p := m.planCount(l.Start, Only(o.Term))
+			passes = append(passes, pass{p.guard.And(o.Guard...), p.step})
+		}
+		return passes
+	}
 	return []pass{m.planCount(l.Start, bound)}
+}
+
+func isNoField(o Option) bool {
+	_, ok := asOffsetField(o.Term)
+	return !ok
 }
 
 // listsMeasuredBy returns the lists, if each option of a bound is the length of one.

@@ -31,6 +31,9 @@ type Machine struct {
 	stored, Known fieldContents
 	// Defaulted holds the fields that the code fills in while they are unset.
 	Defaulted map[ResourceField]bool
+	// StatusStores holds what all runs have put into the status.
+	StatusStores map[StatusKey][]StatusStore
+	tolerances   map[ssa.CallInstruction]Tolerance
 }
 
 // A run is the state of the machine from one entry point to its return.
@@ -53,9 +56,12 @@ type run struct {
 	resources map[*resource.Kind]*Symbol
 	Objects   []*object
 	maps      []usedMap
-	mapSeen   map[usedMap]bool
-	Claims    map[*Site]bool
-	Uses      []NameUse
+	// mapUses and attachments hold the conditions on which a map, and a part such as a volume, is put into an object.
+	mapUses     map[usedMap][]Guard
+	attachments map[attachment][]Guard
+	lookups     []*Lookup
+	Claims      map[*Site]bool
+	Uses        []NameUse
 	// BuilderNames holds the name that each apply configuration was given.
 	BuilderNames map[Term]Value
 	// Missed holds the fields that were read before any run had stored to them.
@@ -67,7 +73,7 @@ func NewMachine(program *load.Program, library Library, heuristics Heuristics) *
 	return &Machine{
 		project: newProject(program), logic: newLogic(), library: library, heuristics: heuristics,
 		Visited: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*object{}, initialized: map[*ssa.Package]bool{}, stored: newFieldContents(),
-		Defaulted: map[ResourceField]bool{},
+		Defaulted: map[ResourceField]bool{}, StatusStores: map[StatusKey][]StatusStore{}, tolerances: map[ssa.CallInstruction]Tolerance{},
 	}
 }
 
@@ -75,7 +81,7 @@ func newRun() run {
 	return run{
 		allowance: math.MaxInt, budget: minRunSteps, calls: map[repetition][]Guard{}, resources: map[*resource.Kind]*Symbol{},
 		preconditions: map[Literal][]Guard{}, heavy: map[*ssa.Function]bool{}, overruns: map[*ssa.Function]int{},
-		mapSeen: map[usedMap]bool{}, Claims: map[*Site]bool{}, BuilderNames: map[Term]Value{},
+		mapUses: map[usedMap][]Guard{}, attachments: map[attachment][]Guard{}, Claims: map[*Site]bool{}, BuilderNames: map[Term]Value{},
 	}
 }
 
@@ -98,7 +104,9 @@ func (m *Machine) RunFrom(fn *ssa.Function, budget int) (panicked string) {
 	}
 	m.execute(fn, args, bindings)
 	m.collectNames()
+	m.tieUsesToAttachments()
 	m.tieUsesToObjects()
+	m.settleLookups()
 	return ""
 }
 

@@ -21,8 +21,9 @@ type object struct {
 	builder *callChain
 	// frozen objects belong to package-level variables, which every run shares.
 	frozen bool
-	// LookedUp and used tell an object that only names something to fetch or delete from one that is written.
-	LookedUp, used bool
+	// LookedUpOn holds the path conditions on which the object names something to fetch or delete. used is set if it does more than that.
+	LookedUpOn []Guard
+	used       bool
 	// writes holds the path conditions on which the object is sent to the server to be created.
 	writes []Guard
 	// moved is set once the object has been assigned, whole, to another.
@@ -30,6 +31,8 @@ type object struct {
 	// Kind is what SetKind said of an unstructured object, and Name what SetName did.
 	Kind, Name Value
 }
+
+func (o *object) isLookedUp() bool { return len(o.LookedUpOn) > 0 }
 
 // A Pointer leads to an object, or to a field within it. Each rune of path is an index.
 type Pointer struct {

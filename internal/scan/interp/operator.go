@@ -123,6 +123,9 @@ func (m *Machine) NonEmpty(t Term) Term {
 }
 
 func (m *Machine) Equal(a, b Term) Term {
+	if equal, known := equalErrors(a, b); known {
+		return boolean(equal)
+	}
 	a, b = m.Settled(a), m.Settled(b)
 	if IsConstant(a) {
 		a, b = b, a

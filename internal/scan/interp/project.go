@@ -34,6 +34,8 @@ type project struct {
 	// variables that change after they are initialized.
 	writers    map[*types.Var]int
 	reassigned map[*ssa.Global]bool
+	// statusFields holds the fields of the structs that a status is made of.
+	statusFields map[*types.Var]bool
 
 	generated    map[*token.File]bool
 	starts       map[token.Pos]finding.Position
@@ -61,6 +63,7 @@ func newProject(program *load.Program) *project {
 		}
 		all = append(all, p.functionsOf(pkg)...)
 	}
+	p.statusFields = p.findStatusFields()
 	callees := map[*ssa.Function][]*ssa.Function{}
 	p.Callees = callees
 	for _, fn := range all {

@@ -19,7 +19,9 @@ type Role struct {
 	meta bool
 	// content is set for the map that an unstructured object is made of.
 	content bool
-	Use     *MapUse
+	// parts is set for a list of structs that have names, such as a Pod's volumes.
+	parts bool
+	Use   *MapUse
 }
 
 // A MapUse gives the targets of a map's keys and values.
@@ -57,6 +59,12 @@ var Roles = map[string]Role{
 	gotypes.CorePackage + ".PodSpec.Hostname":              {target: "Hostname"},
 	gotypes.CorePackage + ".PodSpec.Subdomain":             {target: "Hostname"},
 	"k8s.io/api/apps/v1.StatefulSetSpec.ServiceName":       {target: "Hostname"},
+
+	gotypes.CorePackage + ".PodSpec.Volumes":                  {parts: true},
+	gotypes.CorePackage + ".PodSpec.Containers":               {parts: true},
+	gotypes.CorePackage + ".PodSpec.InitContainers":           {parts: true},
+	gotypes.CorePackage + ".ServiceSpec.Ports":                {parts: true},
+	"k8s.io/api/apps/v1.StatefulSetSpec.VolumeClaimTemplates": {parts: true},
 }
 
 // roleOf returns the role of the field that an address leads to.

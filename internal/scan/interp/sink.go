@@ -60,6 +60,8 @@ func (m *Machine) StoreAt(p Pointer, r Role, v Value, pos token.Pos) {
 		v = m.WithUseSite(r, v, pos)
 	case r.content:
 		m.readContent(p.Object, v)
+	case r.parts:
+		m.attach(v)
 	case r.meta:
 		v = m.metaWithUseSite(v, p.ElemType(), pos)
 	default:
@@ -123,10 +125,11 @@ func (m *Machine) UseMap(v Value, use *MapUse) {
 	}
 	m.EachMap(v, func(t *Table) {
 		t.Use = use
-		if used := (usedMap{t, use}); !m.mapSeen[used] {
-			m.mapSeen[used] = true
+		used := usedMap{t, use}
+		if m.mapUses[used] == nil {
 			m.maps = append(m.maps, used)
 		}
+		m.mapUses[used] = m.withPath(m.mapUses[used])
 	})
 }
 
@@ -147,16 +150,20 @@ func (m *Machine) RecordUse(v Value, target string) {
 // PassToLibrary notes that code out of sight gets an object. Its name is read now, because the variable may be used again.
 func (m *Machine) PassToLibrary(p Pointer, method string) {
 	if method == "Get" || method == "Delete" {
-		p.Object.LookedUp = true
+		p.Object.LookedUpOn = append(p.Object.LookedUpOn, m.Path)
 		return
 	}
-	if p.Object.LookedUp && slices.Contains(changeMethods, method) {
+	saved := m.Path
+	defer func() { m.Path = saved }()
+	m.Path = m.withErrorsResolved(m.Path)
+	if slices.Contains(changeMethods, method) && slices.ContainsFunc(p.Object.LookedUpOn, func(g Guard) bool { return !m.Conflict(m.Path, g) }) {
 		return
 	}
 	p.Object.used = true
 	if !slices.Contains(writeMethods, method) && method != "Patch" {
 		return
 	}
+	m.noteCreation(p.ElemType())
 	if p.path == "" {
 		p.Object.writes = append(p.Object.writes, m.Path)
 	}
@@ -178,7 +185,10 @@ func (m *Machine) asWritten(record func()) {
 // filling in an object and sending it is nearly always about the order of the work, if progress or a search has any part in it.
 func (m *Machine) lastingTests(write Guard) Guard {
 	return slices.DeleteFunc(slices.Clone(write), func(l Literal) bool {
-		return m.MeaningOf(l).Dependence == OnProgress || m.MeaningOf(l).isSearch
+		meaning := m.MeaningOf(l)
+		// A test of state alone stays, because it may have a cause in the spec.
+		isOfState := meaning.IsProgressOnly && meaning.ReadsState
+		return meaning.Dependence == OnProgress && !isOfState || meaning.isSearch
 	})
 }
 

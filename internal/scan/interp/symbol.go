@@ -38,6 +38,12 @@ type Symbol struct {
 	// IsItem is set for any item of a list.
 	IsItem bool
 
+	// isMade is set for an error that the code has made, and isOtherError for one that is known to be none of those.
+	isMade, isOtherError bool
+	// Status is set for a part of the status, and Lookup for the error of a request for an object, or the items of a list of them.
+	Status StatusKey
+	Lookup *Lookup
+
 	// foundAt is the key under which the value was found in a map that the code did not make.
 	foundAt *Text
 
@@ -193,8 +199,15 @@ func (m *Machine) fieldOf(s *Symbol, index int) *Symbol {
 	}
 	c := m.Child(s, field.Name(), field.Type(), step, name)
 	c.ObjectName, c.Assigned = objectName, m.writers[field] > 0
-	if m.heuristics.IsSetting(s, name) {
-		c.DependingOn(OnSetting)
+	if c.IsBelow("status") && !c.Earlier {
+		c.Status.Field = field
+	}
+	if item := gotypes.ElemType(c.Typ); name == "Items" && gotypes.IsObjectType(item) && m.ResourceOfType(item) == nil {
+		c.Lookup = &Lookup{typ: item, Pos: m.Here()}
+		m.lookups = append(m.lookups, c.Lookup)
+	}
+	if d, ok := m.heuristics.DependenceOfMember(s, name); ok {
+		c.DependingOn(d)
 	}
 	if s.Kind != nil && (!serialized || gotypes.IsNamed(field.Type(), gotypes.MetaPackage, "TypeMeta")) {
 		c.Kind, c.Path, c.Name = nil, nil, name

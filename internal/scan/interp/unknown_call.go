@@ -28,9 +28,9 @@ func (m *Machine) CallBack(v Value, args ...Value) Value {
 	})
 }
 
-// unknownCall accounts for a call whose body is not run. It may fill in what its arguments point to,
+// UnknownCall accounts for a call whose body is not run. It may fill in what its arguments point to,
 // and it is taken to call the functions that it is given, as CreateOrUpdate and RetryOnConflict do.
-func (m *Machine) unknownCall(in Invocation) Value {
+func (m *Machine) UnknownCall(in Invocation) Value {
 	isDerived, dependence := Derived(in.Args...), m.heuristics.DependenceOfCall(m, in)
 	unknown := func(t types.Type) *Symbol {
 		if isDerived {

@@ -41,8 +41,7 @@ func (models registry) addKubernetes() {
 	}, clientPackage+".ObjectKeyFromObject")
 	models.add(func(_ *interp.Machine, in interp.Invocation) interp.Value {
 		return interp.Only(&interp.Tuple{Values: []interp.Value{in.Args[0], nil}})
-	},
-		"k8s.io/apimachinery/pkg/api/meta.Accessor")
+	}, apiMetaPackage+".Accessor")
 	models.add(leaderElection, leaderPackage+".RunOrDie", leaderPackage+".NewLeaderElector")
 }
 
@@ -161,12 +160,18 @@ func client(m *interp.Machine, in interp.Invocation) interp.Value {
 			key = m.Field(arg, typ, "Name")
 		case key != nil && types.IsInterface(typ):
 			m.Visit(arg, func(t interp.Term) { fetch(m, t, key) })
+			if p, ok := interp.Sole[interp.Pointer](arg); ok {
+				return m.LookUp(m.Nothing(in), p.ElemType(), key)
+			}
 			return m.Nothing(in)
 		}
 	}
 	if results := in.Signature.Results(); results.Len() > 0 {
 		if s := m.ResourceOfType(results.At(0).Type()); s != nil && len(s.Path) == 0 {
 			m.BindName(key, s.Kind)
+		}
+		if typ := gotypes.Pointee(results.At(0).Type()); key != nil && typ != nil && gotypes.IsObjectType(typ) {
+			return m.LookUp(m.UnknownCall(in), typ, key)
 		}
 	}
 	return nil

@@ -34,6 +34,8 @@ func New(helpers []Helper) interp.Library {
 	byName.addStrings()
 	byName.addGenerated()
 	byName.addKubernetes()
+	byName.addErrors()
+	byName.addConditions()
 	described := map[string]*Helper{}
 	for _, h := range slices.Concat(libraryHelpers, helpers) {
 		described[h.Func] = &h

@@ -78,7 +78,7 @@ func deepCopy(m *interp.Machine, in interp.Invocation) interp.Value {
 	v := m.Each(in.Args[0], func(t interp.Term) interp.Value {
 		if p, ok := m.AsPointer(t); ok {
 			clone := m.NewCell(elem, m.Read(p))
-			clone.Object.LookedUp = p.Object.LookedUp
+			clone.Object.LookedUpOn = slices.Clone(p.Object.LookedUpOn)
 			return interp.Only(clone)
 		}
 		return interp.Only(t)
