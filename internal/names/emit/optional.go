@@ -36,7 +36,8 @@ func (s scope) optionalChain(node *schema.Node) (chain celexpr.Expr, absences in
 		absences++
 	}
 	dot := "."
-	if node.CanBeAbsent() || chain.Text == celexpr.OldSelf && s.mayBeNew {
+	// Every chain into an optional oldSelf is optional, also one that starts at an item.
+	if node.CanBeAbsent() || s.mayBeNew && (chain.Text == celexpr.OldSelf || node.Parent.Parent != nil && node.Parent.Step().IsEach()) {
 		dot = ".?"
 	}
 	return celexpr.Atom(chain.Text + dot + name), absences, ok && reachable && name == node.Step().Name

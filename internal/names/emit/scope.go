@@ -128,7 +128,7 @@ func (s scope) value(field *limit.Field) celexpr.Expr {
 
 // count is the number of items in a list or map that is known to exist.
 func (s scope) count(collection *limit.Field) celexpr.Expr {
-	if chain, _, ok := s.optionalChain(collection.Node); ok && s.mayBeNew && collection.IsList() {
+	if chain, _, ok := s.optionalChain(collection.Node); ok && s.mayBeNew && collection.IsList() && !collection.Step().IsEach() {
 		return celexpr.Call("size", chain.Call("orValue", celexpr.Atom("[]")))
 	}
 	return celexpr.Call("size", s.ref(collection))

@@ -270,3 +270,19 @@
   declare: 'CronJob  {.metadata.name}-backup-{.spec.stores[*].name}  when=has(self.spec.stores[*].schedule)'
   accepted: [{name: orders-database-staging, stores: [{name: daily, schedule: "@daily"}, {name: archive-that-has-no-schedule}]}]
   refused: [{name: orders-database-staging, stores: [{name: archive-that-has-no-schedule, schedule: "@daily"}]}]
+
+- name: a name for each item of a required list in a list
+  spec:
+    pools: {type: array, maxItems: 4, items: {type: object, required: [disks], properties: {disks: &disks {type: array, maxItems: 4, items: {type: string, maxLength: 9}}}}}
+  declare: 'Service  x{.metadata.name}-{.spec.pools[*].disks[*]}'
+  accepted: [{name: a.b, pools: [{disks: []}]}, {name: a, pools: [{disks: [a]}]}]
+  refused: [{name: a.b, pools: [{disks: [a]}]}]
+  updates:
+  - {stored: {name: a.b, pools: [{disks: [a]}]}, accepted: {name: a.b, pools: [{disks: [b]}]}, refused: {name: a.b, pools: [{disks: [A]}]}}
+
+- name: a name for each item of a list of lists
+  spec:
+    rows: {type: array, maxItems: 4, items: *disks}
+  declare: 'Service  x{.metadata.name}-{.spec.rows[*][*]}'
+  accepted: [{name: a.b, rows: [[]]}, {name: a, rows: [[a]]}]
+  refused: [{name: a.b, rows: [[a]]}]
