@@ -187,7 +187,8 @@ func TestLibraryPoliciesForgiveStoredObjects(t *testing.T) {
 				t.Fatalf("no change to %s: %v", asJSON(stored), got.refusal)
 			}
 			edited := c.withOtherPools(stored)
-			if c.inexact || edited == nil {
+			// Under a cut, a new item can repeat a bad name that the object has, and is refused all the same.
+			if c.inexact || edited == nil || strings.Contains(c.lines, "| cut") {
 				continue
 			}
 			before, after := c.badNames(stored), c.badNames(edited)
