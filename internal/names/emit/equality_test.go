@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
 
 	"github.com/namesake/namesake/internal/kube/kubetest"
@@ -61,17 +62,24 @@ func TestItemsThatCannotBeComparedStayWritable(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			for _, skipped := range []int{0, 3, 9} {
+			isRefused := func(result kubetest.Result, err error) bool {
+				if kind == "Bytes" {
+					// CEL cannot decode this value, so the refusal of a bad write is an error in the rule.
+					return apierrors.IsInvalid(err)
+				}
+				return namestest.Refusal(t)(result, err) != nil
+			}
+			for _, skipped := range []int{0, 2, 3, 9} {
 				server.Update(t, emit.CRDsInCoarserForm([]solve.Input{in}, solve.Options{}, skipped).Outputs[0].CRD)
 				for _, stored := range []object{good, bad} {
 					if _, err := objects.Patch(stored, fmt.Sprintf(`{"metadata":{"labels":{"form":"%d"}}}`, skipped)); err != nil {
 						t.Errorf("form %d: %v", skipped, err)
 					}
 				}
-				if _, err := objects.Update(resource(long, long)); err == nil {
+				if !isRefused(objects.Update(resource(long, long))) {
 					t.Errorf("form %d lets a good object become bad", skipped)
 				}
-				if _, err := objects.Patch(bad, fmt.Sprintf(`{"spec":{"list":[{"name":%q},{"name":"other"}]}}`, long)); err == nil {
+				if !isRefused(objects.Patch(bad, fmt.Sprintf(`{"spec":{"list":[{"name":%q},{"name":"other"}]}}`, long))) {
 					t.Errorf("form %d lets a bad object gain a bad item", skipped)
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/namesake/namesake/internal/finding"
 	"github.com/namesake/namesake/internal/kube/kubetest"
 	"github.com/namesake/namesake/internal/names/emit"
@@ -39,8 +41,8 @@ func TestObjectPersistedWithoutADefaultStaysWritable(t *testing.T) {
 	}
 	objects = server.Update(t, result.Outputs[0].CRD).At("v1")
 
-	if _, err := objects.Patch(kubetest.Named("short"), `{"spec":{"role":"`+strings.Repeat("a", 60)+`"}}`); err == nil {
-		t.Error("a bad value of the user's own is accepted")
+	if _, err := objects.Patch(kubetest.Named("short"), `{"spec":{"role":"`+strings.Repeat("a", 60)+`"}}`); !apierrors.IsInvalid(err) {
+		t.Errorf("a bad value of the user's own is not refused: %v", err)
 	}
 	for i, write := range []struct{ patch, subresource string }{{`{"status":{"phase":"Ready"}}`, "status"}, {`{"metadata":{"labels":{"a":"b"}}}`, ""}} {
 		for _, name := range names {

@@ -187,8 +187,7 @@ func TestLibraryPoliciesForgiveStoredObjects(t *testing.T) {
 				t.Fatalf("no change to %s: %v", asJSON(stored), got.refusal)
 			}
 			edited := c.withOtherPools(stored)
-			// Under a cut, a new item can repeat a bad name that the object has, and is refused all the same.
-			if c.inexact || edited == nil || strings.Contains(c.lines, "| cut") {
+			if c.inexact || edited == nil {
 				continue
 			}
 			before, after := c.badNames(stored), c.badNames(edited)
