@@ -74,6 +74,9 @@ func (e Expr) Call(method string, args ...Expr) Expr {
 	return Call(e.At(Primary)+"."+method, args...)
 }
 
+// Index returns the item of a list, or the value of a map, at a key.
+func (e Expr) Index(key Expr) Expr { return Atom(e.At(Primary) + "[" + key.Text + "]") }
+
 // Compare returns a comparison. The operator is one of CEL's relations, "in" included.
 func Compare(a Expr, operator string, b Expr) Expr {
 	with := func(operator string) Expr {

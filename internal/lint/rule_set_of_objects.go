@@ -17,7 +17,7 @@ var SetOfObjects = finding.Rule{
 }
 
 func checkSet(s *subject, v liveVersion, n *schema.Node) {
-	if n.XListType == nil || *n.XListType != "set" {
+	if !n.IsSet() {
 		return
 	}
 	if items := schema.Elements(n.Props); items != nil && (items.Type == "object" || items.Type == "array") {

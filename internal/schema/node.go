@@ -63,6 +63,9 @@ func (n *Node) IsList() bool { return n.Type == "array" }
 // IsMap reports whether the value is an object with free keys and one schema for all its values.
 func (n *Node) IsMap() bool { return MapValues(n.Props) != nil }
 
+// IsSet reports whether the value is a list of type set.
+func (n *Node) IsSet() bool { return n.XListType != nil && *n.XListType == "set" }
+
 // IsKeyed reports whether the server can tell which stored element a new one replaces: in a map, or a list of type map.
 func (n *Node) IsKeyed() bool { return n.IsMap() || n.XListType != nil && *n.XListType == "map" }
 

@@ -166,11 +166,11 @@ func (t *translator) elementOf(collection value, expr celexpr.Expr, guards ...ce
 
 func (t *translator) item(list, position value) value {
 	inRange := celexpr.Compare(celexpr.Call("size", list.expr), ">", position.expr)
-	return t.elementOf(list, index(list.expr, position.expr), isNotNegative(position), inRange)
+	return t.elementOf(list, list.expr.Index(position.expr), isNotNegative(position), inRange)
 }
 
 func (t *translator) entry(m, key value) value {
-	return t.elementOf(m, index(m.expr, key.expr), celexpr.Compare(key.expr, "in", m.expr))
+	return t.elementOf(m, m.expr.Index(key.expr), celexpr.Compare(key.expr, "in", m.expr))
 }
 
 func isNotNegative(v value) celexpr.Expr {

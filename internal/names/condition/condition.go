@@ -146,7 +146,7 @@ func (c *Condition) forSomeItem(collection *schema.Node, t *translator) celexpr.
 	inner := Scope{Dialect: t.scope.Dialect, Bindings: slices.Clip(t.scope.Bindings)}
 	if collection.IsMap() {
 		inner.Bindings = append(inner.Bindings,
-			Binding{collection.Path.Child(schema.Step{Kind: schema.Key}), variable}, Binding{collection.Path.Each(), index(items.expr, variable)})
+			Binding{collection.Path.Child(schema.Step{Kind: schema.Key}), variable}, Binding{collection.Path.Each(), items.expr.Index(variable)})
 	} else {
 		inner.Bindings = append(inner.Bindings, Binding{collection.Path.Each(), variable})
 	}

@@ -33,7 +33,7 @@ func (d Dialect) Select(object celexpr.Expr, name string) celexpr.Expr {
 	if escaped, reachable := celexpr.FieldName(name); d == CRD && reachable {
 		name = escaped
 	} else if !isSelectable(name) {
-		return index(object, celexpr.String(name))
+		return object.Index(celexpr.String(name))
 	}
 	return celexpr.Atom(object.At(celexpr.Primary) + "." + name)
 }
@@ -61,8 +61,4 @@ func (d Dialect) NotNull(element celexpr.Expr) celexpr.Expr {
 		element = celexpr.Call("dyn", element)
 	}
 	return celexpr.Compare(element, "!=", null)
-}
-
-func index(collection, key celexpr.Expr) celexpr.Expr {
-	return celexpr.Atom(collection.At(celexpr.Primary) + "[" + key.Text + "]")
 }

@@ -25,7 +25,7 @@ func equalityOf(node *schema.Node) equality {
 	}
 	node.Walk(func(n *schema.Node) bool {
 		// Up to 1.34 at least, the server compares sets through a Go map, which it fills with JSON values and searches for CEL values.
-		inSet := n != node && n.Parent.XListType != nil && *n.Parent.XListType == "set"
+		inSet := n != node && n.Parent.IsSet()
 		switch {
 		case inSet && (n.Type == "object" || n.Type == "array" || n.XPreserveUnknownFields != nil || n.Format == "byte"):
 			worst = panics

@@ -103,7 +103,7 @@ func isMissing(from celexpr.Expr, way []*schema.Node, orEquals *celexpr.Expr) ce
 		variable := celexpr.Atom(fmt.Sprint("item", len(n.Path)))
 		item, notNull := variable, celexpr.True
 		if n.Parent.IsMap() {
-			item = celexpr.Atom(from.Text + "[" + variable.Text + "]")
+			item = from.Index(variable)
 		}
 		if n.Nullable {
 			notNull = condition.CRD.NotNull(item)

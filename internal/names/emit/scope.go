@@ -83,7 +83,7 @@ func (s scope) ref(field *limit.Field) celexpr.Expr {
 	case field.Step().Kind == schema.Property:
 		return s.dialect.Select(s.ref(field.Parent), field.Step().Name)
 	case field.Step().Kind == schema.Each && field.Parent.IsMap():
-		return celexpr.Atom(s.ref(field.Parent).Text + "[" + s.vars[field.Parent].Text + "]")
+		return s.ref(field.Parent).Index(s.vars[field.Parent])
 	}
 	return s.vars[field.Parent]
 }
@@ -144,7 +144,7 @@ func (s scope) bindings() []condition.Binding {
 		}
 		item := variable
 		if loop.IsMap() {
-			item = celexpr.Atom(s.ref(loop).Text + "[" + variable.Text + "]")
+			item = s.ref(loop).Index(variable)
 			bindings = append(bindings, condition.Binding{Path: loop.Path.Child(schema.Step{Kind: schema.Key}), Expr: variable})
 		}
 		bindings = append(bindings, condition.Binding{Path: loop.Path.Each(), Expr: item})

@@ -77,7 +77,7 @@ func itemsDifferAnyway(v limit.Variant) bool {
 	field, collection := v.Pieces[0].Field, loops[0]
 	switch {
 	case field.Parent == collection:
-		return field.IsKey() || collection.XListType != nil && *collection.XListType == "set"
+		return field.IsKey() || collection.IsSet()
 	case field.Parent.Parent == collection:
 		return slices.Equal(collection.XListMapKeys, []string{field.Step().Name})
 	}

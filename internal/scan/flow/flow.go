@@ -97,7 +97,7 @@ func EndsInError(b *ssa.BasicBlock) bool {
 		return false
 	}
 	err := Returned(b, ret.Results[len(ret.Results)-1])
-	if _, isNil := err.(*ssa.Const); isNil {
+	if IsNil(err) {
 		return false
 	}
 	if isNewError(err) {

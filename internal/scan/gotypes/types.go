@@ -82,6 +82,12 @@ func MemberType(t types.Type, index int) types.Type {
 	return ElemType(t)
 }
 
+// IsReconcileResult reports whether t is what a reconciler returns to say when it wants to run again. It goes by the name alone.
+func IsReconcileResult(t types.Type) bool {
+	_, name := NameOf(t)
+	return name == "Result"
+}
+
 // IsObjectType reports whether t is a struct that the API server stores: one with a kind and a name.
 func IsObjectType(t types.Type) bool {
 	embeds := func(name string) bool {

@@ -62,7 +62,7 @@ func looksForInstalled(in interp.Invocation) bool {
 
 // dependenceOfMember guesses what decides a field of a struct from outside the resource.
 func dependenceOfMember(owner *interp.Symbol, field string) (interp.Dependence, bool) {
-	if _, typ := gotypes.NameOf(owner.Typ); typ == "Result" && strings.HasPrefix(field, "Requeue") {
+	if gotypes.IsReconcileResult(owner.Typ) && strings.HasPrefix(field, "Requeue") {
 		return interp.OnProgress, true
 	}
 	return interp.OnSetting, isSetting(owner, field)

@@ -138,8 +138,7 @@ func leadsToRetry(test *ssa.BinOp) bool {
 // waits reports whether a block asks for the work to be tried again later, or ends the program.
 func waits(b *ssa.BasicBlock) bool {
 	if ret, ok := flow.Terminator(b).(*ssa.Return); ok && len(b.Preds) == 1 && slices.ContainsFunc(ret.Results, func(v ssa.Value) bool {
-		_, name := gotypes.NameOf(v.Type())
-		return name == "Result" && !flow.IsNil(flow.Returned(b, v))
+		return gotypes.IsReconcileResult(v.Type()) && !flow.IsNil(flow.Returned(b, v))
 	}) {
 		return true
 	}

@@ -31,8 +31,7 @@ type repetition struct {
 // isRedundant reports whether this run has already made the same call, under a path condition that the present one implies.
 func (m *Machine) isRedundant(fn *ssa.Function, args []Value) bool {
 	if !m.heavy[fn] || slices.ContainsFunc(slices.Collect(fn.Signature.Results().Variables()), func(v *types.Var) bool {
-		_, name := gotypes.NameOf(v.Type())
-		return !gotypes.IsError(v.Type()) && !gotypes.IsBasic(v.Type(), types.IsBoolean|types.IsNumeric) && name != "Result"
+		return !gotypes.IsError(v.Type()) && !gotypes.IsBasic(v.Type(), types.IsBoolean|types.IsNumeric) && !gotypes.IsReconcileResult(v.Type())
 	}) {
 		return false
 	}
